@@ -2,13 +2,12 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import sqlalchemy as sa
 
 from dataplane.descriptors import DescriptorStore, PlaneDescriptor, files_of
-from dataplane.errors import YresError
 from dataplane.hosting import Names
 from dataplane.network import NetworkPolicy
 from dataplane.sqlserver import readers
@@ -63,9 +62,7 @@ def _disconnect(server: Session, *, login: str = "", database: str = "") -> None
     for _ in range(50):
         if not (sessions := server.rows(_SESSIONS, login=login or None, database=database or "(none)")):
             return
-        for (number,) in sessions:
-            with suppress(YresError):
-                server.run(f"KILL {int(number)}")
+        TSQL.kill(server, (number for (number,) in sessions))
         time.sleep(0.1)
 
 

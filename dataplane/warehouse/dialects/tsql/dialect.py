@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -107,7 +107,10 @@ class TSql(Dialect):
         return {number for query in queries for (number,) in session.rows(sa.text(query))}
 
     def end_sessions(self, session: Session, load_id: int) -> None:
-        for number in self.tagged_sessions(session, load_id):
+        self.kill(session, self.tagged_sessions(session, load_id))
+
+    def kill(self, session: Session, numbers: Iterable[int]) -> None:
+        for number in numbers:
             # It may have ended by itself in the meantime.
             with suppress(YresError):
                 session.run(f"KILL {int(number)}")
