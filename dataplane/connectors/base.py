@@ -69,7 +69,7 @@ class Extract:
 
 @dataclass(kw_only=True)
 class BinaryCopy(Extract):
-    """PostgreSQL's binary COPY format: the load id as a bigint, then the wanted columns in their stored types."""
+    """PostgreSQL's binary COPY format: the load's mark as a bigint, then the wanted columns in their stored types."""
 
     chunks: Iterator[bytes]
 
@@ -92,7 +92,7 @@ class Reading(ABC):
     def batches(self, script: str, columns: Sequence[Wanted]) -> Batches:
         """Stream the rows of `script`. A source that stops early raises SourceError and never just ends the stream."""
 
-    def extract(self, script: str, columns: Sequence[Wanted], load_id: int) -> BinaryCopy | Batches:
+    def extract(self, script: str, columns: Sequence[Wanted], mark: int) -> BinaryCopy | Batches:
         """The same for a PostgreSQL warehouse, which also takes the faster binary COPY."""
         return self.batches(script, columns)
 

@@ -26,7 +26,7 @@ def literal(text: str) -> str:
 
 
 def field_name(position: int) -> str:
-    """A Copy knows source columns by position, so no name of a user's enters its mapping. Field 0 is the load's id."""
+    """A Copy knows source columns by position, so no name of a user's enters its mapping. Field 0 is the mark."""
     return f"c{position}"
 
 

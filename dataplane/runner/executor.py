@@ -72,8 +72,8 @@ class Executor:
                 (work,) = session.call(start_load(LoadId=load_id))
                 layout = Layout.model_validate_json(work.Layout)
             self._step = COPY
-            extract = heartbeat.extract = session.dialect.extract(reading, work.DeltaScript, layout, load_id)
-            session.dialect.stage(session, landing_table(layout, session.dialect), load_id, extract)
+            extract = heartbeat.extract = session.dialect.extract(reading, work.DeltaScript, layout, work.Mark)
+            session.dialect.stage(session, landing_table(layout, session.dialect), work.Mark, extract)
         for warning in extract.warnings:
             session.call(write_load_status(LoadId=load_id, Step=COPY, Status="WARNING", Log=warning))
         session.call(

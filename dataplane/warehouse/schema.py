@@ -106,6 +106,7 @@ dictionary = sa.Table(
     sa.Index("Dictionary_Table", "SourceId", "SourceTable"),
     schema=LOAD_MANAGEMENT,
 )
+is_first_column = dictionary.c.Position == inline(1)
 
 used_tables = sa.Table(
     "UsedTables",
@@ -153,6 +154,7 @@ used_tables = sa.Table(
     sa.Column("RecentLoads", WORD),  # S or F for each of the last ten loads.
     sa.Column("LoadedAt", MOMENT),
     sa.Column("ChangedAt", MOMENT),
+    sa.Index("UsedTables_Source", "SourceId", "SourceTable"),
     schema=LOAD_MANAGEMENT,
 )
 
@@ -192,6 +194,9 @@ load_log = sa.Table(
     sa.Column("DeltaScript", TEXT),
     sa.Column("Config", TEXT),
     sa.Column("PreparedFrom", NAME),  # The upload whose rows were made ready for Data Factory.
+    sa.Column("ExpectedRows", COUNT),  # A guess at what Copied will reach.
+    sa.Column("Ranges", INTEGER),  # In how many parts it is copied, if not whole.
+    sa.Column("DeltaCeiling", NAME),  # The source's highest numeric delta value before the first of them.
     *(_counter(name) for name in ("Copied", "New", "Delta", "Closed", "Warnings")),
     sa.Column("ErrorCode", WORD),
     sa.Column("ErrorMessage", TEXT),
@@ -203,6 +208,7 @@ load_log = sa.Table(
     sa.Column("UndoneAt", MOMENT),
     sa.Index("LoadLog_Table", "TableId", "LoadId"),
     sa.Index("LoadLog_Run", "RunId"),
+    sa.Index("LoadLog_Start", "StartTime"),
     schema=LOAD_MANAGEMENT,
 )
 
@@ -222,6 +228,10 @@ def is_active_load(loads: sa.FromClause = load_log) -> Expr:
 
 index_where("LoadLog_OnePerTable", load_log.c.TableId, where=is_active_load(), unique=True)
 index_where("LoadLog_Active", load_log.c.LoadId, where=is_active())
+# A load that succeeds never enters this one.
+_did_not_load = load_log.c.LoadStatus.in_([inline("FAILED"), inline("SKIPPED")])
+index_where("LoadLog_NotLoaded", load_log.c.LoadStatus, load_log.c.LoadId, where=_did_not_load)
+index_where("Dictionary_Listing", dictionary.c.SourceId, dictionary.c.TableNumber, where=is_first_column)
 
 pipelines = sa.Table(
     "LS_Pipeline",
@@ -236,6 +246,8 @@ pipelines = sa.Table(
     _required("StartTime", MOMENT),
     sa.Column("EndTime", MOMENT),
     sa.Column("ErrorMessage", TEXT),
+    # The totals of its loads, once it has ended.
+    *(sa.Column(name, COUNT) for name in ("Tables", "Finished", "Failed", "Skipped", "Copied", "New", "Delta", "Closed")),
     sa.Index("LS_Pipeline_Status", "Status", "RunNumber"),
     schema=MONITORING,
 )

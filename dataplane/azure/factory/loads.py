@@ -61,7 +61,7 @@ def _copy_and_merge(source: FactorySource, work: str) -> list[Json]:
         f"Copy {source.name}",
         rows=parts.reference("Dataset", link_name(source.name), LoadId=expression(_LOAD)),
         source=source.form.source(expression(f"{work}.CopyQuery"), parts.LONG),
-        added=[_LOAD],
+        added=[f"string({work}.Mark)"],
         table=expression(f"{work}.Target"),
         translator=expression(f"json({work}.CopyMapping)"),
         pre_copy_script=expression(f"{work}.PreCopyScript"),

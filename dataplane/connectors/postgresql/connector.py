@@ -39,8 +39,8 @@ class _PostgresReading(Reading):
     shape: TableShape
     clock: SourceClock
 
-    def extract(self, script: str, columns: Sequence[Wanted], load_id: int) -> BinaryCopy:
-        return copy_out(self.connection.pgconn, f"SELECT {load_id:d}::bigint, q.* FROM ({script}) q", self.name)
+    def extract(self, script: str, columns: Sequence[Wanted], mark: int) -> BinaryCopy:
+        return copy_out(self.connection.pgconn, f"SELECT {mark:d}::bigint, q.* FROM ({script}) q", self.name)
 
     def batches(self, script: str, columns: Sequence[Wanted]) -> Batches:
         from dataplane.connectors.postgresql.arrow import as_batches  # PyArrow is slow to import.

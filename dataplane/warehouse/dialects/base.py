@@ -122,11 +122,11 @@ class Dialect(ABC):
         """The statement that calls it, with a `:Name` placeholder for each parameter."""
 
     @abstractmethod
-    def extract(self, reading: Reading, script: str, layout: Layout, load_id: int) -> Extract:
+    def extract(self, reading: Reading, script: str, layout: Layout, mark: int) -> Extract:
         """Start reading, in a form that `stage` takes."""
 
     @abstractmethod
-    def stage(self, session: Session, landing: sa.Table, load_id: int, extract: Extract) -> None: ...
+    def stage(self, session: Session, landing: sa.Table, mark: int, extract: Extract) -> None: ...
 
     # Structure
 

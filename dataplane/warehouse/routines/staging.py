@@ -5,10 +5,26 @@ import sqlalchemy as sa
 from dataplane.warehouse.program import If, Lock, Native, Procedure, Read
 from dataplane.warehouse.routines.status import write_load_status
 from dataplane.warehouse.schema import LOAD_MANAGEMENT, load_log, used_tables
-from dataplane.warehouse.sql import COUNT, FLAG, INTEGER, NAME, Var
+from dataplane.warehouse.sql import COUNT, FLAG, INTEGER, NAME, Expr, Var, inline
 
-ATTEMPT = "yres$load"  # The landing column that says which load staged a row.
+# The landing column that marks a row with the load that staged it, and in its last digits with that load's range.
+ATTEMPT = "yres$load"
+MARKS_PER_LOAD = 10_000
 TRUNCATE_STAGE = "Truncate STAGE"
+
+
+def first_mark(load: Expr) -> Expr:
+    """That of a load that is copied whole. Its ranges, if any, count on from here."""
+    return load * inline(MARKS_PER_LOAD)
+
+
+def last_mark(load: Expr) -> Expr:
+    return first_mark(load) + inline(MARKS_PER_LOAD - 1)
+
+
+def load_of(mark: Expr) -> Expr:
+    return mark // inline(MARKS_PER_LOAD)
+
 
 _load, _table, _up_to = Var("LoadId", COUNT), Var("TableId", INTEGER), Var("UpTo", COUNT)
 _landing, _keep = Var("Landing", NAME), Var("Keep", FLAG)
@@ -29,7 +45,10 @@ clear_landing = Procedure(
             [_landing],
             sa.select(used_tables.c.LandingTable).where(used_tables.c.TableId == _table, used_tables.c.IsActive == 1),
         ),
-        If(_landing.is_not(None), [Native("clear_landing", [_landing, ATTEMPT, _up_to, _none_started_since])]),
+        If(
+            _landing.is_not(None),
+            [Native("clear_landing", [_landing, ATTEMPT, last_mark(_up_to), _none_started_since])],
+        ),
     ],
 )
 

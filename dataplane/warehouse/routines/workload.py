@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from dataplane.warehouse.program import Counted, Fail, If, Lock, Native, Procedure, Read, Set
 from dataplane.warehouse.routines.config import get_setting
 from dataplane.warehouse.routines.extractor import extractor
-from dataplane.warehouse.routines.staging import ATTEMPT, clear_landing
+from dataplane.warehouse.routines.staging import ATTEMPT, clear_landing, first_mark
 from dataplane.warehouse.routines.status import DIRECT_WORKFLOW, START_LOAD, write_load_status
 from dataplane.warehouse.schema import (
     LOAD_MANAGEMENT,
@@ -189,10 +189,11 @@ def _start_load() -> Procedure:
         )
     )
     description = concat(load_type, sa.case((window.is_not(None), concat(", from ", window))))
+    mark = first_mark(load_log.c.LoadId)
     for_the_copy = {
         "CopyQuery": concat(used.CopyOpening, load_log.c.DeltaScript, used.CopyClosing),
         "CopyMapping": used.CopyMapping,
-        "PreCopyScript": concat("DELETE FROM ", used.LandingTable, f" WHERE {ATTEMPT} = ", load_log.c.LoadId),
+        "PreCopyScript": concat("DELETE FROM ", used.LandingTable, f" WHERE {ATTEMPT} = ", mark),
     }
     is_unprepared = sa.exists().where(
         _this_load, load_log.c.PreparedFrom.is_(None), used.TableId == table, used.FileName.is_not(None)
@@ -234,6 +235,7 @@ def _start_load() -> Procedure:
         ],
         sa.select(
             *load_log.c["DeltaScript", "Config", "Target"],
+            mark.label("Mark"),
             used.Layout,
             *sources.c["Source", "SourceType"],
             *(sa.case((by_factory == 1, value)).label(name) for name, value in for_the_copy.items()),

@@ -8,7 +8,7 @@ from dataplane.datatypes import NUMBERS, Kind
 from dataplane.warehouse.program import Block, Call, If, Set
 from dataplane.warehouse.routines.extractor import temporal_text
 from dataplane.warehouse.routines.loading import LOAD
-from dataplane.warehouse.routines.staging import ATTEMPT
+from dataplane.warehouse.routines.staging import ATTEMPT, first_mark, last_mark
 from dataplane.warehouse.routines.status import write_load_status
 from dataplane.warehouse.sql import COUNT, FLAG, MOMENT, NAME, NUMBER, WORD, Expr, Var, portable
 from dataplane.warehouse.target.objects import OPEN_END, Target
@@ -17,6 +17,7 @@ LOAD_TYPE, ETL_DATE, FILTERED = Var("LoadType", WORD), Var("EtlDate", MOMENT), V
 STAGED, CURRENT, LAST_ROW_ID = Var("Staged", COUNT), Var("Current", COUNT), Var("LastRowId", COUNT)
 NEW, DELTA, CLOSED = Var("New", COUNT), Var("Delta", COUNT), Var("Closed", COUNT)
 WINDOW_TEXT, WATERMARK, HORIZON = Var("WindowText", NAME), Var("Watermark", NAME), Var("Horizon", MOMENT)
+RANGES, CEILING = Var("Ranges", COUNT), Var("DeltaCeiling", NAME)
 
 _EARLIEST = datetime(1000, 1, 1)  # Older values, such as -infinity, make no watermark.
 
@@ -27,7 +28,7 @@ def log_step(step: str, rows: Expr, log: Expr | None = None, status: str = "SUCC
 
 def is_mine(target: Target) -> Expr:
     # A planner without statistics expects `=` to keep hardly any rows and `<>` nearly all, which is the truth here.
-    return sa.case((target.landing.c[ATTEMPT] == LOAD, 1), else_=0) != 0
+    return sa.case((target.landing.c[ATTEMPT].between(first_mark(LOAD), last_mark(LOAD)), 1), else_=0) != 0
 
 
 def insert_versions(target: Target, rows: sa.FromClause, flag: Expr, *conditions: Expr) -> sa.Insert:
@@ -94,4 +95,9 @@ class Window:
             portable("number_text", self.highest, type_=NAME) if is_number else temporal_text(self.highest, self._kind)
         )
         is_higher = WATERMARK.is_(None) | (self.highest > self.parsed(WATERMARK))
-        return [If((FILTERED == 0) & self.highest.is_not(None) & is_higher, [Set(WATERMARK, text)])]
+        rise = If((FILTERED == 0) & self.highest.is_not(None) & is_higher, [Set(WATERMARK, text)])
+        if not is_number:
+            return [rise]
+        # Ranges may be read at different times. HORIZON keeps a date from passing a row that changed in between.
+        ceiling = self.parsed(CEILING)
+        return [If((RANGES > 1) & (CEILING.is_(None) | (self.highest > ceiling)), [Set(self.highest, ceiling)]), rise]

@@ -27,6 +27,8 @@ _CONTEXT = {
     batch.FILTERED: sa.case((load_log.c.LoadFilter.is_(None), 0), else_=1),
     batch.WINDOW_TEXT: load_log.c.WindowStart,
     batch.HORIZON: sa.func.coalesce(SOURCE_CLOCK, add_seconds(load_log.c.StartTime, -_UNKNOWN_CLOCK_SECONDS)),
+    batch.RANGES: load_log.c.Ranges,
+    batch.CEILING: load_log.c.DeltaCeiling,
     batch.LAST_ROW_ID: used_tables.c.LastRowId,
     WATERMARK: used_tables.c.LatestRecord,
     CURRENT: used_tables.c.CurrentRows,

@@ -10,7 +10,7 @@ from dataplane.warehouse import names
 from dataplane.warehouse.dialects.base import Dialect
 from dataplane.warehouse.layout import Column, Layout
 from dataplane.warehouse.program import View
-from dataplane.warehouse.routines.staging import ATTEMPT
+from dataplane.warehouse.routines.staging import ATTEMPT, load_of
 from dataplane.warehouse.schema import LANDING, index_where, load_log
 from dataplane.warehouse.sql import COUNT, FLAG, HASH, MOMENT, Expr, inline, text_type
 
@@ -86,6 +86,6 @@ class Target:
 
     def stage_view(self) -> View:
         query = sa.select(*self.values(self.landing), load_log.c.ETL_Date, *self.hashes(self.landing)).join_from(
-            self.landing, load_log, load_log.c.LoadId == self.landing.c[ATTEMPT]
+            self.landing, load_log, load_log.c.LoadId == load_of(self.landing.c[ATTEMPT])
         )
         return View(self.layout.schema_stage, self.layout.target, query)

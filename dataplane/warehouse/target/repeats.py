@@ -6,7 +6,7 @@ from dataplane.definitions import NEED_DELTA
 from dataplane.warehouse.program import Block, Counted, Fail, If, Read, Set, Temporary
 from dataplane.warehouse.routines.extractor import is_one_of
 from dataplane.warehouse.routines.loading import LOAD
-from dataplane.warehouse.routines.staging import ATTEMPT
+from dataplane.warehouse.routines.staging import ATTEMPT, first_mark
 from dataplane.warehouse.sql import COUNT, TEXT, Expr, Var, concat, row_number, text_type
 from dataplane.warehouse.target.batch import LOAD_TYPE, STAGED, Window, is_mine, log_step
 from dataplane.warehouse.target.objects import Target
@@ -70,7 +70,7 @@ def _collapse(target: Target, window: Window | None) -> Block:
         .subquery("undecided")
     )
     advice = "Their rows differ: remove the wrong ones at the source, or choose a key that is unique."
-    winners = sa.select(LOAD, *target.values(best)).where(best.c[_NUMBER] == 1)
+    winners = sa.select(first_mark(LOAD), *target.values(best)).where(best.c[_NUMBER] == 1)
     body: Block = [
         Read([_KEYS], sa.select(sa.func.count()).select_from(undecided)),
         If(_KEYS > 0, _fail_with_samples(target, undecided, advice)),

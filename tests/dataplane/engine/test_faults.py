@@ -8,6 +8,7 @@ import pytest
 from controlplane.local.postgres import PostgresServer
 from dataplane.errors import YresError
 from dataplane.warehouse.routines.loading import load_dwh
+from dataplane.warehouse.routines.staging import MARKS_PER_LOAD
 from dataplane.warehouse.routines.workload import start_load
 from dataplane.warehouse.session import Session
 from tests.dataplane.bench import Bench, Planes, counts
@@ -90,7 +91,7 @@ def test_f7_a_reader_across_an_overwrite_never_sees_an_empty_table(bench):
 def test_rows_of_another_attempt_never_reach_history(bench):
     bench.table("id int PRIMARY KEY", "(1)")
     earlier = bench.load()
-    bench.query(f"INSERT INTO Landing.{bench.target} VALUES ({earlier.id}, 666)")
+    bench.query(f"INSERT INTO Landing.{bench.target} VALUES ({earlier.id * MARKS_PER_LOAD}, 666)")
     assert counts(bench.load()) == (1, 0, 0, 0)
     assert (bench.current("id"), bench.query(f"SELECT * FROM Landing.{bench.target}")) == ([(1,)], [])
 
@@ -98,7 +99,7 @@ def test_rows_of_another_attempt_never_reach_history(bench):
 @pytest.mark.parametrize(
     ("obstacle", "code"),
     [
-        ("INSERT INTO Landing.{target} VALUES ({load}, 1)", "incomplete"),
+        (f"INSERT INTO Landing.{{target}} VALUES ({{load}} * {MARKS_PER_LOAD}, 1)", "incomplete"),
         ("UPDATE LoadManagement.LoadLog SET LeaseUntil = '2020-01-01' WHERE LoadId = {load}", "lease"),
         (
             """INSERT INTO LoadManagement.LoadLog (RunId, TableId, Target, LoadType, LoadStatus, AllowShrink, PlannedAt)
@@ -115,7 +116,7 @@ def test_the_merge_checks_before_it_writes(own_bench, obstacle, code):
     (load,) = bench.request().loads
     with bench.plane.warehouse.session() as session:
         session.call(start_load(LoadId=load.id))
-        bench.query(f"INSERT INTO Landing.{bench.target} VALUES ({load.id}, 1)")
+        bench.query(f"INSERT INTO Landing.{bench.target} VALUES ({load.id * MARKS_PER_LOAD}, 1)")
         bench.query(obstacle.format(target=bench.target, load=load.id))
         with pytest.raises(YresError) as refusal:
             session.call(load_dwh(LoadId=load.id, Copied=1))

@@ -26,6 +26,7 @@ TEMPLATES = {
     "table_size": "pg_total_relation_size(to_regclass({0}))",
     "has_table": "(SELECT count(*) FROM pg_tables WHERE schemaname = lower({0}) AND tablename = lower({1}))",
     "position": "strpos({0}, {1})",
+    "call_text": "concat('CALL ', {0}, '(', {1}, ')')",
     "service_tier": "CAST(NULL AS text)",
     # Statements in routines
     "scale_database": "RAISE EXCEPTION 'Only Azure SQL has service tiers.';",
@@ -44,6 +45,7 @@ TEMPLATES = {
 EXCEPTION WHEN lock_not_available THEN NULL;
 END;
 EXECUTE format('DELETE FROM %s WHERE %I <= $1', {0}, {1}) USING {2};""",
+    "clear_range": "EXECUTE format('DELETE FROM %s WHERE %I = $1', {0}, {1}) USING {2};",
     # Statements of their own
     "begin": "BEGIN; SET LOCAL lock_timeout = '{0}s'",
     "end_sessions": """SELECT pg_terminate_backend(pid, 2000) FROM pg_stat_activity

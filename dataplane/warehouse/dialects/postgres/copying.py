@@ -11,8 +11,8 @@ from dataplane.connectors.base import Batches, BinaryCopy
 NUL_SYMBOL = "\u2400"
 
 
-def copy_in(connection: psycopg.Connection[Any], table: str, load_id: int, extract: BinaryCopy | Batches) -> None:
-    format_, chunks = ("binary", extract.chunks) if isinstance(extract, BinaryCopy) else ("csv", _csv(extract, load_id))
+def copy_in(connection: psycopg.Connection[Any], table: str, mark: int, extract: BinaryCopy | Batches) -> None:
+    format_, chunks = ("binary", extract.chunks) if isinstance(extract, BinaryCopy) else ("csv", _csv(extract, mark))
     with connection.cursor() as cursor, cursor.copy(f"COPY {table} FROM STDIN (FORMAT {format_})".encode()) as copy:
         for chunk in chunks:
             copy.write(chunk)
@@ -20,7 +20,7 @@ def copy_in(connection: psycopg.Connection[Any], table: str, load_id: int, extra
             connection.wait(send(connection.pgconn))
 
 
-def _csv(extract: Batches, load_id: int) -> Iterator[bytes]:
+def _csv(extract: Batches, mark: int) -> Iterator[bytes]:
     # Imported here: it takes longer than a small load from a database does.
     import pyarrow as pa
     import pyarrow.csv
@@ -29,7 +29,7 @@ def _csv(extract: Batches, load_id: int) -> Iterator[bytes]:
     replaced = 0
     for batch in extract.batches:
         sink = pa.BufferOutputStream()
-        pyarrow.csv.write_csv(batch.add_column(0, "load", pa.repeat(load_id, batch.num_rows)), sink, options)
+        pyarrow.csv.write_csv(batch.add_column(0, "load", pa.repeat(mark, batch.num_rows)), sink, options)
         chunk: bytes = sink.getvalue().to_pybytes()
         replaced += chunk.count(b"\0")
         yield chunk.replace(b"\0", NUL_SYMBOL.encode())

@@ -143,12 +143,12 @@ class Postgres(Dialect):
     def end_sessions(self, session: Session, load_id: int) -> None:
         session.run(self.native("end_sessions", load_id))
 
-    def extract(self, reading: Reading, script: str, layout: Layout, load_id: int) -> Extract:
-        return reading.extract(script, self.wanted(layout), load_id)
+    def extract(self, reading: Reading, script: str, layout: Layout, mark: int) -> Extract:
+        return reading.extract(script, self.wanted(layout), mark)
 
-    def stage(self, session: Session, landing: sa.Table, load_id: int, extract: Extract) -> None:
+    def stage(self, session: Session, landing: sa.Table, mark: int, extract: Extract) -> None:
         assert isinstance(extract, BinaryCopy | Batches)
-        copying.copy_in(session.driver_connection, self.sql(landing), load_id, extract)
+        copying.copy_in(session.driver_connection, self.sql(landing), mark, extract)
 
     def create(self, routine: p.Routine) -> str:
         name = self.name(routine.schema, routine.name)

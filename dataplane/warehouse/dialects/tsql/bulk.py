@@ -57,7 +57,7 @@ def _plain(values: pa.Array) -> list[Any]:
     return plain
 
 
-def insert_batches(session: Session, landing: sa.Table, load_id: int, batches: Iterable[pa.RecordBatch]) -> None:
+def insert_batches(session: Session, landing: sa.Table, mark: int, batches: Iterable[pa.RecordBatch]) -> None:
     insert = f"INSERT INTO {session.dialect.sql(landing)} VALUES ({', '.join('?' * len(landing.c))})"
     cursor = session.driver_connection.cursor()
     cursor.fast_executemany = "msodbcsql" in session.driver_connection.getinfo(_DRIVER_NAME).lower()
@@ -65,7 +65,7 @@ def insert_batches(session: Session, landing: sa.Table, load_id: int, batches: I
         for batch in _slices(batches):
             for column, values in zip(list(landing.c)[1:], batch.columns, strict=True):
                 _refuse_unstorable(values, landing.name, column.name)
-            rows = [(load_id, *row) for row in zip(*map(_plain, batch.columns), strict=True)]
+            rows = [(mark, *row) for row in zip(*map(_plain, batch.columns), strict=True)]
             # Or each row would wait for a commit of its own.
             with session.transaction():
                 cursor.executemany(insert, rows)

@@ -43,6 +43,7 @@ TEMPLATES = {
 WHERE object_id = OBJECT_ID({0}))""",
     "has_table": "CASE WHEN OBJECT_ID(CONCAT({0}, N'.', {1})) IS NULL THEN 0 ELSE 1 END",
     "position": "CHARINDEX({1}, {0})",
+    "call_text": "CONCAT(N'EXEC ', {0}, N' ', {1})",
     "service_tier": "CAST(DATABASEPROPERTYEX(DB_NAME(), 'ServiceObjective') AS nvarchar(256))",
     # Statements in routines
     # ALTER DATABASE cannot run in a transaction, so this commits what came before it.
@@ -61,6 +62,8 @@ WHILE @@TRANCOUNT < @Result BEGIN TRANSACTION;""",
     "tag_session": "SET @Tag = CAST(CAST(COALESCE({0}, 0) AS bigint) AS binary(8));\nSET CONTEXT_INFO @Tag;",
     "clear_landing": """SET @Text = CONCAT(N'DELETE FROM ', {0}, N' WHERE ', QUOTENAME({1}), N' <= ', {2});
 IF {3} SET @Text = CONCAT(N'TRUNCATE TABLE ', {0});
+EXEC sp_executesql @Text;""",
+    "clear_range": """SET @Text = CONCAT(N'DELETE FROM ', {0}, N' WHERE ', QUOTENAME({1}), N' = ', {2});
 EXEC sp_executesql @Text;""",
     # Statements of their own
     "begin": "SET XACT_ABORT ON; SET LOCK_TIMEOUT {0}000; BEGIN TRANSACTION",

@@ -119,14 +119,14 @@ class TSql(Dialect):
         arguments = ", ".join(f"{self.sql(v)} = :{v.name}" for v in procedure.parameters)
         return f"EXEC {self.name(procedure.schema, procedure.name)} {arguments}"
 
-    def extract(self, reading: Reading, script: str, layout: Layout, load_id: int) -> Extract:
+    def extract(self, reading: Reading, script: str, layout: Layout, mark: int) -> Extract:
         return reading.batches(script, self.wanted(layout))
 
-    def stage(self, session: Session, landing: sa.Table, load_id: int, extract: Extract) -> None:
+    def stage(self, session: Session, landing: sa.Table, mark: int, extract: Extract) -> None:
         from dataplane.warehouse.dialects.tsql.bulk import insert_batches  # PyArrow is slow to import.
 
         assert isinstance(extract, Batches)
-        insert_batches(session, landing, load_id, extract.batches)
+        insert_batches(session, landing, mark, extract.batches)
 
     def create_landing(self, landing: sa.Table, store: str) -> list[str]:
         column_store = f"CREATE CLUSTERED COLUMNSTORE INDEX [Store] ON {self.sql(landing)}"

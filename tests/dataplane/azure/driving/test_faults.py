@@ -6,6 +6,7 @@ import pytest
 
 from dataplane.azure import requests
 from dataplane.azure.publishing import Publisher
+from dataplane.warehouse.routines.staging import MARKS_PER_LOAD
 from dataplane.warehouse.schema import factory_requests, load_log, pipelines
 from tests.dataplane.azure.driving.bench import LONG_AGO
 from tests.dataplane.bench import counts
@@ -52,7 +53,7 @@ def test_a_run_that_the_factory_started_and_lost_is_reconciled(azure):
         run_id = azure.start_in_factory()
         copying()
         (load,) = azure.plane.monitor.run(UUID(run_id)).loads
-        azure.query(f"INSERT INTO Landing.{azure.target} VALUES ({load.id}, 9)")
+        azure.query(f"INSERT INTO Landing.{azure.target} VALUES ({load.id * MARKS_PER_LOAD}, 9)")
         azure.factory.pipeline_runs.cancel(*azure.place, run_id, is_recursive=True)
     azure.work()
     run = azure.plane.monitor.run(UUID(run_id))
