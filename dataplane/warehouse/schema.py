@@ -247,7 +247,10 @@ pipelines = sa.Table(
     sa.Column("EndTime", MOMENT),
     sa.Column("ErrorMessage", TEXT),
     # The totals of its loads, once it has ended.
-    *(sa.Column(name, COUNT) for name in ("Tables", "Finished", "Failed", "Skipped", "Copied", "New", "Delta", "Closed")),
+    *(
+        sa.Column(name, COUNT)
+        for name in ("Tables", "Finished", "Failed", "Skipped", "Copied", "New", "Delta", "Closed")
+    ),
     sa.Index("LS_Pipeline_Status", "Status", "RunNumber"),
     schema=MONITORING,
 )
