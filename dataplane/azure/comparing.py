@@ -17,6 +17,7 @@ from dataplane.shapes import TableShape
 from dataplane.warehouse.layout import Layout
 from dataplane.warehouse.schema import definitions, load_log, sources, used_tables
 from dataplane.warehouse.session import Row, Session
+from dataplane.warehouse.sizes import follow_size
 from dataplane.warehouse.structure.following import SCHEDULE, follow_source
 from dataplane.warehouse.table_events import latest_events, record_event
 
@@ -26,7 +27,7 @@ INTERVAL_SECONDS = 6 * 3600
 _used = used_tables.c
 TABLES = (
     sa.select(
-        *used_tables.c["TableId", "Source", "SourceSchema", "SourceTable", "FileName", "Layout"],
+        *used_tables.c["TableId", "Source", "SourceSchema", "SourceTable", "FileName", "Layout", "EstimatedRows"],
         sources.c.SourceType,
         definitions.c.Definition,
     )
@@ -56,6 +57,7 @@ def follow(session: Session, table: Row, shapes: Mapping[tuple[str, str], TableS
     if (shape := shapes.get((table.SourceSchema, table.SourceTable))) is None:
         raise questions.table_gone(table.SourceSchema, table.SourceTable)
     definition, layout = TableDefinition.model_validate_json(table.Definition), Layout.model_validate_json(table.Layout)
+    follow_size(session, table, shape)
     follow_source(session, load_id, definition, layout, shape)
 
 

@@ -74,9 +74,9 @@ class AzurePlane(Plane):
         if not tables:
             return 0
         asked = {table.Source for table in tables if not connector_class(table.SourceType).holds_files}
-        return (
-            factory.activity_count(len(tables), scales=bool(request.running_tier)) + len(asked) * catalogue.ACTIVITIES
-        )
+        ranges = [table.Ranges for table in tables]
+        loading = factory.activity_count(len(tables), scales=bool(request.running_tier), ranges=ranges)
+        return loading + len(asked) * catalogue.ACTIVITIES
 
     def run_url(self, factory_run_id: str) -> str:
         return self.azure.site.run_url(factory_run_id)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from pydantic import BaseModel
 
 from dataplane.datatypes import DataType
+from dataplane.errors import SourceError
 from dataplane.shapes import SourceColumn, TableShape
 
 if TYPE_CHECKING:
@@ -22,6 +23,11 @@ if TYPE_CHECKING:
     from dataplane.storage import Files
 
 WINDOW_START = "{{yres:window}}"
+RANGE_COUNT, TABLE_ROWS = "{{yres:ranges}}", "{{yres:rows}}"
+
+
+class SourceInterrupted(SourceError):
+    """For a cause that may pass, such as a lost connection."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,18 @@ class Scripts:
 
     select: str = ""
     window: str = ""
+
+
+@dataclass(frozen=True)
+class RangesScript:
+    """A query that cuts a table of about TABLE_ROWS rows into RANGE_COUNT ranges, or fewer.
+
+    It gives each a `number` from 1 and a `condition`, such that every possible row meets exactly one. `ceiling` is the
+    highest finite value of the numeric delta columns, as plain decimal text, or NULL.
+    """
+
+    query: str
+    needs_snapshot: bool = False  # A row can move between the ranges while it keeps its key.
 
 
 @dataclass(frozen=True)
@@ -87,6 +105,7 @@ class Reading(ABC):
     shape: TableShape
     clock: SourceClock | None = None
     origin: str = ""  # For the log, where the table's definition leaves it open: the file that a pattern took.
+    is_joined: bool = False  # It sees the snapshot that `Connector.join` was given.
 
     @abstractmethod
     def batches(self, script: str, columns: Sequence[Wanted]) -> Batches:
@@ -95,6 +114,14 @@ class Reading(ABC):
     def extract(self, script: str, columns: Sequence[Wanted], mark: int) -> BinaryCopy | Batches:
         """The same for a PostgreSQL warehouse, which also takes the faster binary COPY."""
         return self.batches(script, columns)
+
+    def answer(self, query: str) -> Sequence[Sequence[Any]]:
+        """The rows of a RangesScript, for a connector that has one."""
+        raise NotImplementedError
+
+    def share(self) -> str | None:
+        """The name of a snapshot that other connections can join while this reading lasts, if the source has those."""
+        return None
 
 
 @dataclass(frozen=True)
@@ -131,12 +158,21 @@ class Connector(ABC):
     @abstractmethod
     def read(self, table: TableRef) -> AbstractContextManager[Reading]: ...
 
+    def join(self, table: TableRef, snapshot: str | None) -> AbstractContextManager[Reading]:
+        """Read from a shared snapshot, or as the table is now if that is gone."""
+        return self.read(table)
+
     @abstractmethod
     def close(self) -> None: ...
 
     @classmethod
     @abstractmethod
     def scripts(cls, table: TableRef, columns: Sequence[Wanted], delta_columns: Sequence[str]) -> Scripts: ...
+
+    @classmethod
+    def ranges(cls, shape: TableShape, keys: Collection[str], counters: Sequence[str]) -> RangesScript | None:
+        """None if the table can only be copied whole. `counters` are its numeric delta columns."""
+        return None
 
     @classmethod
     @abstractmethod

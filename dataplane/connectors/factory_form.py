@@ -70,6 +70,7 @@ class Questions(ABC):
 
 class FactoryForm(ABC):
     questions: Questions | None = None
+    around_query: tuple[str, str] = ("", "")  # What gives a RangesScript the session settings of an extract.
 
     @abstractmethod
     def linked_service(self, connection: Mapping[str, Any], place: Place) -> Json:

@@ -14,9 +14,11 @@ from dataplane.records import Estimate, RunDetail, Status
 from dataplane.warehouse import workflow
 from dataplane.warehouse.layout import Layout
 from dataplane.warehouse.monitoring import runs, tables
+from dataplane.warehouse.routines.extractor import has_window
 from dataplane.warehouse.schema import sources, used_tables
 from dataplane.warehouse.session import Row, Session, Warehouse
-from dataplane.warehouse.sql import Query
+from dataplane.warehouse.sizes import range_count
+from dataplane.warehouse.sql import Query, inline
 
 
 class Executors(Protocol):
@@ -41,8 +43,10 @@ def _matching(request: RunRequest) -> Query:
         (used.SourceTable, request.table),
         (used.Target, request.target),
     )
+    load_type = inline(request.load_type.value) if request.load_type else used.LoadType
+    ranges = range_count(sa.true() if request.load_filter else has_window(load_type), has_snapshot=sa.false())
     return (
-        sa.select(used.Source, sources.c.SourceType)
+        sa.select(used.Source, sources.c.SourceType, ranges.label("Ranges"))
         .join_from(used_tables, sources, sources.c.SourceId == used.SourceId)
         .where(used.IsActive == 1, *(column == name for column, name in names if name))
     )

@@ -2,18 +2,21 @@
 
 import time
 from datetime import datetime
+from functools import partial
 
 from dataplane.connectors.base import Connector, Reading
 from dataplane.datatypes import Kind
 from dataplane.definitions import TableDefinition
 from dataplane.plane import Plane
 from dataplane.runner.heartbeat import Heartbeat
+from dataplane.runner.ranges import RangeCopy
 from dataplane.warehouse import workflow
 from dataplane.warehouse.layout import Layout
 from dataplane.warehouse.routines.loading import load_dwh
 from dataplane.warehouse.routines.status import COPY, END_LOAD, LOAD_DWH, START_LOAD, write_load_status
 from dataplane.warehouse.routines.workload import claim_load, start_load
 from dataplane.warehouse.session import Row, Session
+from dataplane.warehouse.sizes import follow_size
 from dataplane.warehouse.structure.following import CHECK_STRUCTURE, follow_source
 from dataplane.warehouse.structure.planning import table_ref
 from dataplane.warehouse.target.objects import landing_table
@@ -63,17 +66,23 @@ class Executor:
         self._step = START_LOAD
         (work,) = session.call(start_load(LoadId=load_id))
         definition, layout = TableDefinition.model_validate_json(work.Config), Layout.model_validate_json(work.Layout)
+        connect, table = partial(self._plane.reach.connector, work.Source, work.SourceType), table_ref(definition)
         if work.Source not in self._connectors:
-            self._connectors[work.Source] = self._plane.reach.connector(work.Source, work.SourceType)
+            self._connectors[work.Source] = connect()
 
         self._step = CHECK_STRUCTURE
-        with self._connectors[work.Source].read(table_ref(definition)) as reading:
-            if follow_source(session, load_id, definition, layout, reading.shape):
+        with self._connectors[work.Source].read(table) as reading:
+            resized = follow_size(session, work, reading.shape)
+            if follow_source(session, load_id, definition, layout, reading.shape) or resized:
                 (work,) = session.call(start_load(LoadId=load_id))
                 layout = Layout.model_validate_json(work.Layout)
             self._step = COPY
-            extract = heartbeat.extract = session.dialect.extract(reading, work.DeltaScript, layout, work.Mark)
-            session.dialect.stage(session, landing_table(layout, session.dialect), work.Mark, extract)
+            if work.Ranges > 1:
+                in_ranges = RangeCopy(self._plane.warehouse, connect, table, work, heartbeat.extracts)
+                extract = in_ranges.run(session, reading)
+            else:
+                extract = heartbeat.extracts[0] = session.dialect.extract(reading, work.DeltaScript, layout, work.Mark)
+                session.dialect.stage(session, landing_table(layout, session.dialect), work.Mark, extract)
         for warning in extract.warnings:
             session.call(write_load_status(LoadId=load_id, Step=COPY, Status="WARNING", Log=warning))
         session.call(

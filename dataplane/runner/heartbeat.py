@@ -16,7 +16,7 @@ _BEAT_SECONDS = 0.5
 
 class Heartbeat:
     def __init__(self, warehouse: Warehouse, load_id: int, lease_seconds: int) -> None:
-        self.extract = Extract()
+        self.extracts: dict[int, Extract] = {}  # By range; a whole table is range 0.
         self._warehouse = warehouse
         self._load_id = load_id
         self._lease_seconds = lease_seconds
@@ -31,12 +31,13 @@ class Heartbeat:
 
     def _beat(self) -> None:
         while not self._ended.wait(_BEAT_SECONDS):
+            rows = sum(extract.rows for extract in self.extracts.copy().values())
             renewal = (
                 load_log.update()
                 .where(load_log.c.LoadId == self._load_id, load_log.c.LoadStatus == "RUNNING")
                 .values(
                     LeaseUntil=add_seconds(utc_now(), self._lease_seconds),
-                    Copied=sa.case((load_log.c.CopiedAt.is_(None), self.extract.rows), else_=load_log.c.Copied),
+                    Copied=sa.case((load_log.c.CopiedAt.is_(None), rows), else_=load_log.c.Copied),
                 )
             )
             # A missed beat is made up by the next; if all are missed, the lease runs out as it should.

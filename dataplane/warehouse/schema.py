@@ -135,6 +135,10 @@ used_tables = sa.Table(
     sa.Column("FileName", NAME),
     _required("SelectScript", TEXT),
     _required("WindowScript", TEXT),
+    sa.Column("RangesScript", TEXT),
+    _required("RangesNeedSnapshot", FLAG),
+    _required("RowsPerRange", COUNT),
+    sa.Column("EstimatedRows", COUNT),  # Of the source's table, roughly as it was last seen.
     # For Data Factory's Copy: what goes around DeltaScript, and which column goes where.
     _required("CopyOpening", TEXT),
     _required("CopyClosing", TEXT),
@@ -232,6 +236,16 @@ index_where("LoadLog_Active", load_log.c.LoadId, where=is_active())
 _did_not_load = load_log.c.LoadStatus.in_([inline("FAILED"), inline("SKIPPED")])
 index_where("LoadLog_NotLoaded", load_log.c.LoadStatus, load_log.c.LoadId, where=_did_not_load)
 index_where("Dictionary_Listing", dictionary.c.SourceId, dictionary.c.TableNumber, where=is_first_column)
+
+# The ranges that have started. Those of ended loads go when the next load is split.
+load_ranges = sa.Table(
+    "LoadRanges",
+    metadata,
+    sa.Column("LoadId", COUNT, primary_key=True),
+    sa.Column("RangeNumber", INTEGER, primary_key=True),
+    sa.Column("Copied", COUNT),  # NULL until it has ended.
+    schema=LOAD_MANAGEMENT,
+)
 
 pipelines = sa.Table(
     "LS_Pipeline",

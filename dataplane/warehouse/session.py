@@ -1,7 +1,7 @@
 """A warehouse, and a conversation with it. Driver errors stop here."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -46,9 +46,14 @@ class Session:
     def _send(self, attempt: Callable[[], connections.Result]) -> connections.Result:
         """Inside a transaction, only its caller can start again."""
         with _translated(self.dialect):
-            return attempt() if self._in_transaction else connections.retried(self.dialect, attempt, self._reconnect)
+            return attempt() if self._in_transaction else connections.retried(self.dialect, attempt, self.disconnect)
 
-    def _reconnect(self) -> None:
+    def translating(self) -> AbstractContextManager[None]:
+        """Around a use of `driver_connection`."""
+        return _translated(self.dialect)
+
+    def disconnect(self) -> None:
+        """The next statement, if there is one, connects anew."""
         self.connection.invalidate()
         self.connection.rollback()
 

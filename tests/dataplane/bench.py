@@ -73,6 +73,10 @@ def counts(load):
     return load.copied, load.new, load.delta, load.closed
 
 
+def range_steps(load, status="SUCCEEDED"):
+    return sorted((step.log, step.rows) for step in load.steps if (step.step, step.status) == ("Copy range", status))
+
+
 class Bench:
     """Its methods work on the table that was added last."""
 
@@ -92,6 +96,12 @@ class Bench:
         if rows:
             self.source(f'INSERT INTO "{name}" VALUES {rows}')
         return self.add(name, load_type, **options)
+
+    def large_table(self, structure, values, load_type="IMAGE", rows=100, **options):
+        """`values` may use the row's number, `n`. The source has counted its rows."""
+        self.source(f"CREATE TABLE t ({structure}); INSERT INTO t SELECT {values} FROM generate_series(1, {rows}) n")
+        self.source("ANALYZE t")
+        return self.add("t", load_type, **options)
 
     def add(self, name, load_type="IMAGE", may_overwrite=True, **options):
         body = {"source": self.name, "schema": "public", "table": name, "load_type": load_type, **options}

@@ -5,6 +5,8 @@ from functools import cache
 
 import pytest
 
+from dataplane.runner import ranges
+from dataplane.warehouse import sizes
 from tests.dataplane.bench import Bench, Planes
 
 MSSQL_DSN = os.environ.get("YRES_TEST_MSSQL_DSN")
@@ -44,6 +46,13 @@ def shared_plane_on(planes_on):
 def bench(shared_plane_on, engine, source_db):
     """A source of its own, in a plane that other tests have used too."""
     return Bench(shared_plane_on(engine), source_db)
+
+
+@pytest.fixture
+def short_ranges(monkeypatch):
+    """A table of 100 rows has four."""
+    monkeypatch.setattr(sizes, "ROWS_PER_RANGE", 25)
+    monkeypatch.setattr(ranges, "PAUSES", (0.01, 0.01))
 
 
 @pytest.fixture

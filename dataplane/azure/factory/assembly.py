@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from dataplane.azure.factory import catalogue, links, loads, workflows
+from dataplane.azure.factory import catalogue, links, loads, ranges, workflows
 from dataplane.azure.factory.links import FactorySource
 from dataplane.azure.site import AzureSite
 from dataplane.connectors.factory_form import Json
@@ -37,6 +37,16 @@ def _by_pipeline(sources: Sequence[FactorySource]) -> dict[str, Sequence[Factory
     return pages
 
 
+def _load_pipelines(name: str, page: Sequence[FactorySource]) -> dict[str, Json]:
+    if page[0].form.questions is None:
+        return {name: loads.type_pipeline(page, None)}
+    return {
+        **{ranges.pipeline_name(source.name): ranges.pipeline(source) for source in page},
+        f"{name} - Ranges": ranges.router(page),
+        name: loads.type_pipeline(page, f"{name} - Ranges"),
+    }
+
+
 def resources(site: AzureSite, sources: Sequence[FactorySource], *, parallel_loads: int) -> Resources:
     if len(sources) > MAX_SOURCES:
         raise Invalid(
@@ -48,8 +58,9 @@ def resources(site: AzureSite, sources: Sequence[FactorySource], *, parallel_loa
         for kind, bodies in source_resources(site, source).items():
             made[kind] |= bodies
     pages = _by_pipeline(sources)
+    for name, page in pages.items():
+        made["pipelines"] |= _load_pipelines(name, page)
     made["pipelines"] |= {
-        **{name: loads.type_pipeline(page) for name, page in pages.items()},
         loads.SWITCH: loads.router(pages),
         loads.HUB: loads.hub(),
         workflows.SCALE_UP: workflows.scale_up(),

@@ -95,8 +95,11 @@ def procedure(name: str, call: Call, timeout: str = SHORT, **policy: Any) -> Jso
 
 def lookup(name: str, call: Call, *, all_rows: bool = False, **policy: Any) -> Json:
     source = {"type": "AzureSqlSource", **_invocation(call, "sqlReaderStoredProcedureName"), "queryTimeout": SHORT}
-    rows = reference("Dataset", WAREHOUSE_ROWS)
-    return activity(name, "Lookup", source=source, dataset=rows, firstRowOnly=not all_rows) | _policy(SHORT, **policy)
+    return lookup_in(name, reference("Dataset", WAREHOUSE_ROWS), source, SHORT, all_rows=all_rows, **policy)
+
+
+def lookup_in(name: str, rows: Json, source: Json, timeout: str, *, all_rows: bool, **policy: Any) -> Json:
+    return activity(name, "Lookup", source=source, dataset=rows, firstRowOnly=not all_rows) | _policy(timeout, **policy)
 
 
 def copy(
@@ -141,6 +144,12 @@ def execute(name: str, pipeline_name: str, **arguments: str) -> Json:
 def fail(name: str, message: str) -> Json:
     """Its message may not be empty."""
     return activity(name, "Fail", message=expression(f"concat('Yres: ', {message})"), errorCode="YresFailed")
+
+
+def for_each(name: str, items: str, at_once: int, activities: Sequence[Json]) -> Json:
+    return activity(
+        name, "ForEach", items=expression(items), isSequential=False, batchCount=at_once, activities=list(activities)
+    )
 
 
 def only_if(name: str, condition: str, then: Json) -> Json:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataplane.azure.factory import parts
 from dataplane.azure.factory.loads import ACTIVITIES_PER_TABLE, HUB
 from dataplane.azure.factory.parts import after, errors, parameter, result
+from dataplane.azure.factory.ranges import ACTIVITIES_PER_RANGE, ACTIVITIES_TO_SPLIT
 from dataplane.connectors.factory_form import Json, expression
 from dataplane.warehouse.routines.factory import end_workflow, start_workflow
 from dataplane.warehouse.routines.status import END_WORKFLOW, START_WORKFLOW
@@ -20,9 +21,10 @@ _RUN = f"if(empty({parameter('RequestId')}), {_FACTORY_RUN}, {parameter('Request
 _TIERS = {name: parameter(name) for name in ("RunningTier", "RevertToTier")}
 
 
-def activity_count(tables: int, *, scales: bool = False) -> int:
+def activity_count(tables: int, *, scales: bool = False, ranges: Sequence[int] = ()) -> int:
     """For a run without failures. Each further minute that scaling up takes adds two."""
-    return _ACTIVITIES_PER_RUN + tables * ACTIVITIES_PER_TABLE + (_ACTIVITIES_TO_SCALE if scales else 0)
+    for_ranges = sum(ACTIVITIES_TO_SPLIT + count * ACTIVITIES_PER_RANGE for count in ranges if count > 1)
+    return _ACTIVITIES_PER_RUN + tables * ACTIVITIES_PER_TABLE + for_ranges + (_ACTIVITIES_TO_SCALE if scales else 0)
 
 
 def scale_up() -> Json:
@@ -62,14 +64,7 @@ def workflow(description: str, names: Sequence[str], parallel_loads: int) -> Jso
     load = parts.execute(
         "Load one", HUB, LoadId="string(item().LoadId)", Source="item().Source", Target="item().Target"
     )
-    loads = parts.activity(
-        "Load data",
-        "ForEach",
-        items=expression(f"{result(tables)}.output.value"),
-        isSequential=False,
-        batchCount=parallel_loads,
-        activities=[load],
-    )
+    loads = parts.for_each("Load data", f"{result(tables)}.output.value", parallel_loads, [load])
     back = parts.procedure("Set DB Tier Back", set_service_tier(LeavingFactoryRunId=_FACTORY_RUN))
     causes = errors(start, scale, tables, loads, back)
     end = parts.lookup(

@@ -34,9 +34,16 @@ _NULLABLE = """
     )
 """
 _READABLE = "a.attnum > 0 AND NOT a.attisdropped AND pg_catalog.has_column_privilege(a.attrelid, a.attnum, 'SELECT')"
+# Nothing keeps a partitioned table's own estimate up to date.
+_ROWS = """
+    CASE WHEN c.relkind <> 'p' THEN c.reltuples ELSE greatest(c.reltuples, (
+        SELECT sum(p.reltuples) FROM pg_catalog.pg_inherits JOIN pg_catalog.pg_class p ON p.oid = inhrelid
+        WHERE inhparent = c.oid AND p.reltuples > 0
+    )) END
+"""
 # The indexes of an inheritance parent do not cover its children's rows, which an extract includes.
 _SHAPES = f"""
-    SELECT n.nspname, c.relname, c.relkind IN ('v', 'm'), c.reltuples::bigint,
+    SELECT n.nspname, c.relname, c.relkind IN ('v', 'm'), ({_ROWS})::bigint,
         (
             SELECT pg_catalog.json_agg(
                 pg_catalog.json_build_array(a.attnum, a.attname, ({_NATIVE_TYPE}), {_NULLABLE}) ORDER BY a.attnum

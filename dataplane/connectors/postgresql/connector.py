@@ -1,14 +1,25 @@
 """The PostgreSQL source: one connection, and one read-only transaction for each table."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 import psycopg
 from psycopg.pq import TransactionStatus
 
-from dataplane.connectors.base import Batches, BinaryCopy, Connector, Reading, Scripts, SourceClock, TableRef, Wanted
+from dataplane.connectors.base import (
+    Batches,
+    BinaryCopy,
+    Connector,
+    RangesScript,
+    Reading,
+    Scripts,
+    SourceClock,
+    TableRef,
+    Wanted,
+)
 from dataplane.connectors.postgresql import catalogue
 from dataplane.connectors.postgresql.connection import (
     LOCK_SECONDS,
@@ -20,7 +31,8 @@ from dataplane.connectors.postgresql.connection import (
 from dataplane.connectors.postgresql.copy import copy_out
 from dataplane.connectors.postgresql.failures import explained, table_gone
 from dataplane.connectors.postgresql.form import PostgresForm
-from dataplane.connectors.postgresql.scripts import build, qualified
+from dataplane.connectors.postgresql.ranges import ranges_script
+from dataplane.connectors.postgresql.scripts import build, constant, qualified
 from dataplane.shapes import TableShape
 
 # Not every version and platform has these.
@@ -30,6 +42,8 @@ _OPTIONAL_SETTINGS = {
     "client_connection_check_interval": "5s",
     "transaction_timeout": "0",
 }
+# READ COMMITTED takes the extract's snapshot after the lock. An earlier one would see a refilled table as empty.
+_BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY"
 
 
 @dataclass
@@ -38,6 +52,14 @@ class _PostgresReading(Reading):
     name: str
     shape: TableShape
     clock: SourceClock
+    is_joined: bool
+
+    def answer(self, query: str) -> Sequence[Sequence[Any]]:
+        with explained(self.name):
+            return self.connection.execute(query.encode()).fetchall()
+
+    def share(self) -> str:
+        return str(self.answer("SELECT pg_catalog.pg_export_snapshot()")[0][0])
 
     def extract(self, script: str, columns: Sequence[Wanted], mark: int) -> BinaryCopy:
         return copy_out(self.connection.pgconn, f"SELECT {mark:d}::bigint, q.* FROM ({script}) q", self.name)
@@ -56,6 +78,7 @@ class PostgresConnector(Connector):
 
     _connection: Connection | None = None
     _opening = ""
+    _is_joined = False
 
     def test(self) -> None:
         with self._transaction("the catalogue"):
@@ -65,16 +88,19 @@ class PostgresConnector(Connector):
         with self._transaction("the catalogue") as (connection, _), explained("the catalogue"):
             return catalogue.all_shapes(connection)
 
+    def read(self, table: TableRef) -> AbstractContextManager[Reading]:
+        return self.join(table, None)
+
     @contextmanager
-    def read(self, table: TableRef) -> Iterator[Reading]:
+    def join(self, table: TableRef, snapshot: str | None) -> Iterator[Reading]:
         name = f"{table.schema}.{table.table}"
         # The same lock as LOCK TABLE's, which refuses materialized views and users with rights on some columns only.
-        with self._transaction(name, f"SELECT FROM {qualified(table)} LIMIT 0") as (connection, clock):
+        with self._transaction(name, f"SELECT FROM {qualified(table)} LIMIT 0", snapshot) as (connection, clock):
             with explained(name):
                 shape = catalogue.shape_of(connection, table)
             if shape is None:
                 raise table_gone(name)
-            yield _PostgresReading(connection, name, shape, clock)
+            yield _PostgresReading(connection, name, shape, clock, self._is_joined)
 
     def close(self) -> None:
         connection, self._connection = self._connection, None
@@ -90,32 +116,41 @@ class PostgresConnector(Connector):
         return build(table, columns, delta_columns)
 
     @classmethod
+    def ranges(cls, shape: TableShape, keys: Collection[str], counters: Sequence[str]) -> RangesScript | None:
+        return ranges_script(shape, keys, counters)
+
+    @classmethod
     def checked_filter(cls, expression: str, columns: Sequence[str]) -> str:
         from dataplane.connectors.postgresql.filters import checked_filter  # SQLGlot is slow to import.
 
         return checked_filter(expression, columns)
 
     @contextmanager
-    def _transaction(self, subject: str, lock: str = "") -> Iterator[tuple[Connection, SourceClock]]:
+    def _transaction(
+        self, subject: str, lock: str = "", snapshot: str | None = None
+    ) -> Iterator[tuple[Connection, SourceClock]]:
         try:
             with explained(subject):
-                begun = self._begin(lock)
+                begun = self._begin(lock, snapshot)
             yield begun
         finally:
             self._end()
 
-    def _begin(self, lock: str) -> tuple[Connection, SourceClock]:
+    def _begin(self, lock: str, snapshot: str | None) -> tuple[Connection, SourceClock]:
         reused = self._connection is not None
         if self._connection is None:
             self._connection = connect(self.settings, self.surroundings.network)
             self._opening = _opening_statements(self._connection)
         try:
-            local, utc = self._connection.execute(self._opening + lock).set_result(1).fetchall()[0]
+            self._is_joined = snapshot is not None and _joins(self._connection, snapshot)
+            begin = [] if self._is_joined else [_BEGIN]
+            results = self._connection.execute(";".join([*begin, self._opening + lock]))
+            local, utc = results.set_result(len(begin)).fetchall()[0]
         except psycopg.Error:
             if not (reused and self._connection.broken):
                 raise
             self.close()
-            return self._begin(lock)
+            return self._begin(lock, snapshot)
         return self._connection, SourceClock(datetime.fromisoformat(local), datetime.fromisoformat(utc))
 
     def _end(self) -> None:
@@ -127,6 +162,18 @@ class PostgresConnector(Connector):
         self.close()
 
 
+def _joins(connection: Connection, snapshot: str) -> bool:
+    """Begin a transaction in that snapshot, unless the one that shared it has ended."""
+    try:
+        connection.execute(
+            f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET TRANSACTION SNAPSHOT {constant(snapshot)}"
+        )
+    except psycopg.Error:
+        connection.rollback()
+        return False
+    return True
+
+
 def _opening_statements(connection: Connection) -> str:
     settings = [f"SET LOCAL {name} = '{value}';" for name, value in TRANSACTION_SETTINGS.items()]
     settings.append(f"SET LOCAL lock_timeout = '{LOCK_SECONDS}s';")
@@ -134,10 +181,8 @@ def _opening_statements(connection: Connection) -> str:
         with suppress(psycopg.errors.UndefinedObject, psycopg.errors.InvalidParameterValue):
             connection.execute("SELECT pg_catalog.set_config(%s, %s, true)", [name, value])
             settings.append(f"SET LOCAL {name} = '{value}';")
-    # READ COMMITTED takes the extract's snapshot after the lock. An earlier one would see a refilled table as empty.
     # The clock comes before the settings, while the time zone is still the source's own. JSON ignores DateStyle.
     return (
-        "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;"
         "SELECT pg_catalog.to_json(localtimestamp), pg_catalog.to_json(current_timestamp AT TIME ZONE 'UTC');"
         + "".join(settings)
     )

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import psycopg
 from psycopg import errors
 
+from dataplane.connectors.base import SourceInterrupted
 from dataplane.errors import SourceError
 
 # A failed connection has no SQLSTATE, only text. Each entry is a phrase of it, the setting at fault and the message.
@@ -26,11 +27,14 @@ _CONNECT_FAILURES = (
     ("FATAL:", None, "{} refused the connection. Check the database, user and password."),
     ("", "host", "No PostgreSQL server answers at {}. Check the host and port, and that no firewall is in the way."),
 )
+# A lost connection, a conflict with another session, a lock that was not granted, and an operator's act.
+_PASSING_STATES = ("08", "40", "55P03", "57")
 
 
 def connect_failure(error: psycopg.Error, address: str) -> SourceError:
     field, message = next((field, message) for phrase, field, message in _CONNECT_FAILURES if phrase in str(error))
-    return SourceError(message.format(address), field=field, detail=str(error))
+    kind = SourceInterrupted if field in (None, "host") else SourceError
+    return kind(message.format(address), field=field, detail=str(error))
 
 
 def table_gone(table: str) -> SourceError:
@@ -48,7 +52,9 @@ def explained(subject: str, *, filtered: bool = False) -> Iterator[None]:
     except (errors.UndefinedTable, errors.InvalidSchemaName, errors.WrongObjectType):
         raise table_gone(subject) from None
     except psycopg.Error as error:
-        raise SourceError(_cause(error, subject, filtered), detail=str(error)) from None
+        passes = isinstance(error, psycopg.OperationalError) and (error.sqlstate or "08").startswith(_PASSING_STATES)
+        kind = SourceInterrupted if passes else SourceError
+        raise kind(_cause(error, subject, filtered), detail=str(error)) from None
 
 
 def _cause(error: psycopg.Error, subject: str, filtered: bool) -> str:

@@ -9,7 +9,7 @@ from dataplane.connectors.base import TableRef, Wanted
 from dataplane.connectors.factory_form import FactoryForm, Json, Place, Questions, field_name, literal
 from dataplane.connectors.postgresql import catalogue
 from dataplane.connectors.postgresql.connection import LOCK_SECONDS, TRANSACTION_SETTINGS
-from dataplane.connectors.postgresql.scripts import qualified, quoted
+from dataplane.connectors.postgresql.scripts import constant, qualified, quoted
 from dataplane.connectors.postgresql.types import type_name
 from dataplane.datatypes import DataType, Kind
 from dataplane.shapes import TableShape
@@ -36,11 +36,6 @@ _LIMITS = {
     Kind.REAL: (f"{{0}} = 0 OR (abs({{0}}) >= {2.0**-126}::float8 AND abs({{0}}) < 'Infinity')", _FLOATS),
     Kind.DOUBLE: (f"{{0}} = 0 OR (abs({{0}}) >= {sys.float_info.min}::float8 AND abs({{0}}) < 'Infinity')", _FLOATS),
 }
-
-
-def _text(value: str) -> str:
-    """The same whatever standard_conforming_strings says."""
-    return "E'" + value.replace("\\", "\\\\").replace("'", "''") + "'"
 
 
 def _failure(*parts: str) -> str:
@@ -75,7 +70,7 @@ def _field(position: int, wanted: Wanted) -> str:
             f"Column '{wanted.column.name}' holds {what}, which Data Factory cannot copy exactly. Correct it, or store "
             "the column as text."
         )
-        sent = f"CASE WHEN NOT ({fits.format(name)}) THEN {_failure(_text(cause))}::text::{type_} ELSE {sent} END"
+        sent = f"CASE WHEN NOT ({fits.format(name)}) THEN {_failure(constant(cause))}::text::{type_} ELSE {sent} END"
         sent = f"({sent})::{type_}"
     return f"{sent} AS {name}"
 
@@ -83,13 +78,13 @@ def _field(position: int, wanted: Wanted) -> str:
 def _is_unchanged(shape: TableShape, chosen: Collection[str] | None) -> str:
     """A condition that holds, or fails the query."""
     expected = ", ".join(
-        f"({_text(column.name)}, {_text(column.native_type)})"
+        f"({constant(column.name)}, {constant(column.native_type)})"
         for column in shape.columns
         if chosen is None or column.name in chosen
     )
-    found = catalogue.columns_query(f"{_text(qualified(TableRef(shape.schema, shape.table)))}::regclass")
+    found = catalogue.columns_query(f"{constant(qualified(TableRef(shape.schema, shape.table)))}::regclass")
     if chosen is not None:
-        found += f" AND a.attname::text IN ({', '.join(map(_text, chosen))})"
+        found += f" AND a.attname::text IN ({', '.join(map(constant, chosen))})"
     cause = _failure(
         "'These columns changed at the source: '",
         "string_agg(DISTINCT name, ', ')",
@@ -111,7 +106,7 @@ class _Questions(Questions):
     test = _question("'reachable'", "")
 
     def shapes(self, tables: Sequence[TableRef] | None) -> str:
-        named = None if tables is None else [(_text(table.schema), _text(table.table)) for table in tables]
+        named = None if tables is None else [(constant(table.schema), constant(table.table)) for table in tables]
         rows = f"FROM ({catalogue.shapes_query(named)}) q (a, b, c, d, e, f)"
         return _question("json_build_array(a, b, c, d, e, f)", rows)
 
@@ -126,6 +121,7 @@ class _Questions(Questions):
 
 class PostgresForm(FactoryForm):
     questions = _Questions()
+    around_query = (_BEGIN, _COMMIT)
 
     def linked_service(self, connection: Mapping[str, Any], place: Place) -> Json:
         properties = {

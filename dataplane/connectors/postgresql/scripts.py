@@ -14,6 +14,11 @@ def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def constant(value: str) -> str:
+    """The same whatever standard_conforming_strings says."""
+    return "E'" + value.replace("\\", "\\\\").replace("'", "''") + "'"
+
+
 def qualified(table: TableRef) -> str:
     return f"{quoted(table.schema)}.{quoted(table.table)}"
 

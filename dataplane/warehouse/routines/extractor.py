@@ -50,11 +50,15 @@ def refusal(load_type: Expr, load_filter: Expr) -> Expr:
     return sa.case(*reasons)
 
 
+def has_window(load_type: Expr) -> Expr:
+    return is_one_of(load_type, *WINDOWED) & _table.LatestRecord.is_not(None)
+
+
 def _window_start(load_type: Expr) -> Expr:
     moment = sa.cast(sa.func.replace(_table.LatestRecord, "Z", ""), MOMENT)
     number = portable("text_number", _table.LatestRecord, type_=sa.Numeric())
     return sa.case(
-        (~is_one_of(load_type, *WINDOWED) | _table.LatestRecord.is_(None), sa.null()),
+        (~has_window(load_type), sa.null()),
         *(
             (_table.DeltaKind == kind.value, temporal_text(add_seconds(moment, -_table.Overlap * unit), kind))
             for kind, unit in ((Kind.DATE, 86400), (Kind.TIMESTAMP, 1), (Kind.TIMESTAMPTZ, 1))

@@ -4,6 +4,7 @@ import sqlalchemy as sa
 
 from dataplane.warehouse.program import Block, Counted, Fail, If, Lock, Native, Procedure, Read, Set
 from dataplane.warehouse.routines.loading import load_dwh
+from dataplane.warehouse.routines.ranges import copied_in_ranges
 from dataplane.warehouse.routines.staging import TRUNCATE_STAGE, truncate_stage
 from dataplane.warehouse.routines.status import (
     COPY,
@@ -77,9 +78,11 @@ start_workflow = Procedure(
 
 _origin, _now = Var("Origin", NAME), Var("Now", MOMENT)
 _read_load = Read([_run, _origin], sa.select(load_log.c.RunId, load_log.c.PreparedFrom).where(_this_load))
+_or_ranges = If(_copied.is_(None), [Set(_copied, copied_in_ranges(_load))])
 
 # spWriteLoadStatus would lock the load's row for as long as the merge takes, and a cancel would wait for both.
 _merge: Block = [
+    _or_ranges,
     _read_load,
     Set(_now, utc_now()),
     steps.insert()
@@ -102,13 +105,14 @@ load_copied = Procedure(
     ],
 )
 
-# `Copied` is NULL unless the Copy succeeded.
+# `Copied` is NULL unless the table was copied whole.
 fail_load = Procedure(
     LOAD_MANAGEMENT,
     "spFailLoad",
     [_load, _error, _copied],
     [_code, _step, _run, _origin],
     [
+        _or_ranges,
         Read(
             [_step],
             sa.select(

@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 
+from dataplane.connectors.base import RANGE_COUNT, TABLE_ROWS
 from dataplane.warehouse.program import Counted, Fail, If, Lock, Native, Procedure, Read, Set
 from dataplane.warehouse.routines.config import get_setting
 from dataplane.warehouse.routines.extractor import extractor
@@ -17,6 +18,7 @@ from dataplane.warehouse.schema import (
     sources,
     used_tables,
 )
+from dataplane.warehouse.sizes import expected_rows, range_count
 from dataplane.warehouse.sql import (
     COUNT,
     FLAG,
@@ -36,6 +38,7 @@ from dataplane.warehouse.sql import (
 LEASE_LOST = "This load no longer holds its table, so it changed nothing. Run it again."
 RUN_ENDED = "This run has ended already, so it loads nothing. Start a new one, without a RequestId."
 NO_MATCH = "No table matches that source, schema and table. Check the names, or add the table first."
+RANGE_NUMBER = "{{yres:range}}"
 _UNPREPARED = (
     "Yres checks a file before Data Factory copies it, and only does so for a run that it starts itself. Start this "
     "load from Yres."
@@ -171,6 +174,7 @@ def _start_load() -> Procedure:
     override, refusal = Var("Override", WORD), Var("Refusal", TEXT)
     by_factory = Var("ByFactory", FLAG)
     work, used = extractor.rows(load_filter, override), used_tables.c
+    reads_part = window.is_not(None) | load_filter.is_not(None)
     after_last = portable("add_microsecond", used.LastEtlDate, type_=MOMENT)
     start = (
         load_log.update()
@@ -186,15 +190,28 @@ def _start_load() -> Procedure:
             WatermarkBefore=used.LatestRecord,
             WatermarkEpoch=used.WatermarkEpoch,
             RowIdBefore=used.LastRowId,
+            ExpectedRows=expected_rows(reads_part),
         )
     )
     description = concat(load_type, sa.case((window.is_not(None), concat(", from ", window))))
     mark = first_mark(load_log.c.LoadId)
     for_the_copy = {
-        "CopyQuery": concat(used.CopyOpening, load_log.c.DeltaScript, used.CopyClosing),
+        "CopyQuery": concat(used.CopyOpening, load_log.c.DeltaScript),
+        "CopyClosing": used.CopyClosing,
         "CopyMapping": used.CopyMapping,
         "PreCopyScript": concat("DELETE FROM ", used.LandingTable, f" WHERE {ATTEMPT} = ", mark),
+        "PreRangeScript": portable(
+            "call_text", f"{LOAD_MANAGEMENT}.spStartRange", concat(_load, f", {RANGE_NUMBER}"), type_=TEXT
+        ),
     }
+    ranges = range_count(reads_part, has_snapshot=by_factory.is_(None))
+    table_rows = sa.func.coalesce(used.EstimatedRows, used.CurrentRows)
+    ranges_query = sa.func.replace(
+        sa.func.replace(used.RangesScript, RANGE_COUNT, concat("", ranges)),
+        TABLE_ROWS,
+        concat("", table_rows),
+        type_=TEXT,
+    )
     is_unprepared = sa.exists().where(
         _this_load, load_log.c.PreparedFrom.is_(None), used.TableId == table, used.FileName.is_not(None)
     )
@@ -234,9 +251,11 @@ def _start_load() -> Procedure:
             ),
         ],
         sa.select(
-            *load_log.c["DeltaScript", "Config", "Target"],
+            *load_log.c["LoadId", "TableId", "DeltaScript", "Config", "Target"],
             mark.label("Mark"),
-            used.Layout,
+            *used["Layout", "EstimatedRows", "RangesNeedSnapshot"],
+            ranges.label("Ranges"),
+            sa.case(((ranges > 1) | (by_factory == 1), ranges_query)).label("RangesQuery"),
             *sources.c["Source", "SourceType"],
             *(sa.case((by_factory == 1, value)).label(name) for name, value in for_the_copy.items()),
         )

@@ -17,7 +17,7 @@ from dataplane.datatypes import NUMBERS, Kind
 from dataplane.definitions import DEFINITION, Definition, SourceDefinition, TableDefinition
 from dataplane.errors import Invalid, NotFound
 from dataplane.shapes import TableShape
-from dataplane.warehouse import names, schema, settings, undo
+from dataplane.warehouse import names, schema, settings, sizes, undo
 from dataplane.warehouse.layout import Layout
 from dataplane.warehouse.session import Row, Session
 from dataplane.warehouse.structure import ddl, notes
@@ -129,6 +129,8 @@ def _plan_table(
 
     old, new = Target(earlier, dialect) if earlier else None, Target(layout, dialect)
     derived = _derived(table, source, new)
+    if shape.estimated_rows is not None:
+        derived["EstimatedRows"] = shape.estimated_rows
     if earlier and notes.clears_watermark(before, table, earlier, layout):
         derived |= {"LatestRecord": None, "WatermarkEpoch": schema.used_tables.c.WatermarkEpoch + 1}
     if old and found and found.CurrentRows:
@@ -158,6 +160,8 @@ def _derived(table: TableDefinition, source: SourceDefinition, target: Target) -
         raise Invalid(f"A table of a {source.type} source {rule}.", field="file")
     wanted = target.dialect.wanted(layout)
     scripts = connector.scripts(table_ref(table), wanted, [column.source_name for column in layout.deltas])
+    counters = [column.source_name for column in layout.deltas if column.type.kind in NUMBERS]
+    ranges = connector.ranges(layout.shape, table.keys, counters)
     chosen = (*table.columns, *table.keys, *table.delta_columns) if table.columns else None
     opening, closing = connector.factory_form.around_script(layout.shape, wanted, chosen)
     columns = [column.name for column in layout.shape.columns]
@@ -184,6 +188,9 @@ def _derived(table: TableDefinition, source: SourceDefinition, target: Target) -
         "FileName": table.file,
         "SelectScript": scripts.select,
         "WindowScript": scripts.window,
+        "RangesScript": ranges and ranges.query,
+        "RangesNeedSnapshot": int(bool(ranges and ranges.needs_snapshot)),
+        "RowsPerRange": sizes.rows_per_range(layout),
         "CopyOpening": opening,
         "CopyClosing": closing,
         "CopyMapping": json.dumps(translator([column.name for column in target.landing.c])),

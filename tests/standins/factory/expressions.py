@@ -34,6 +34,7 @@ def _utcnow(form):
 
 # All arguments are evaluated first, also those of `if`, so that nothing here relies on a short circuit.
 _FUNCTIONS = {
+    "add": lambda one, other: one + other,
     "coalesce": lambda *values: next((value for value in values if value is not None), None),
     "concat": lambda *values: "".join(map(_string, values)),
     "empty": lambda value: value is None or len(value) == 0,
@@ -43,6 +44,7 @@ _FUNCTIONS = {
     "int": int,
     "json": json.loads,
     "not": lambda value: not _boolean(value),
+    "replace": str.replace,
     "string": _string,
     "utcnow": _utcnow,
 }

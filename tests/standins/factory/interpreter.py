@@ -248,12 +248,8 @@ class PipelineRun:
             database.call(properties["storedProcedureName"], properties.get("storedProcedureParameters", {}))
 
     def _do_lookup(self, properties, *_):
-        linked_service = self._dataset(properties["dataset"])["linkedServiceName"]
-        with (
-            stores.failing_as("A database operation failed with the following error:"),
-            stores.connected(self._surroundings, linked_service) as database,
-        ):
-            return stores.lookup(database, properties["source"], first_row_only=properties.get("firstRowOnly", True))
+        dataset, first_row_only = self._dataset(properties["dataset"]), properties.get("firstRowOnly", True)
+        return stores.lookup(self._surroundings, dataset, properties["source"], first_row_only=first_row_only)
 
     def _do_copy(self, properties, context, activity):
         ends = self._resolve([*activity["inputs"], *activity["outputs"]], context)

@@ -18,6 +18,7 @@ from dataplane.warehouse import connections
 from tests.standins.factory import interim
 
 LOOKUP_ROWS, LOOKUP_BYTES = 5000, 4 * 2**20
+_AT_SOURCE = "Failure happened on 'Source' side."
 _SSL_MODES = ("disable", "allow", "prefer", "require", "verify-ca", "verify-full")
 _PARAMETER_TYPES = {"String": str, "Int32": int, "Int64": int, "Guid": lambda value: str(UUID(value))}
 
@@ -139,8 +140,19 @@ def _for_odbc(value):
     return str(value) if isinstance(value, date | time | UUID) else value
 
 
-def lookup(database, source, *, first_row_only):
-    rows = database.call(source["sqlReaderStoredProcedureName"], source.get("storedProcedureParameters", {}))
+def _looked_up(surroundings, dataset, source):
+    if source["type"] != "AzureSqlSource":
+        names, rows = _read(surroundings, dataset, source)
+        return [dict(zip(names, row, strict=True)) for row in rows]
+    with (
+        failing_as("A database operation failed with the following error:"),
+        connected(surroundings, dataset["linkedServiceName"]) as database,
+    ):
+        return database.call(source["sqlReaderStoredProcedureName"], source.get("storedProcedureParameters", {}))
+
+
+def lookup(surroundings, dataset, source, *, first_row_only):
+    rows = _looked_up(surroundings, dataset, source)
     if rows is None:
         raise ActivityFailure("The stored procedure returned no result set.")
     text = json.dumps(rows[: 1 if first_row_only else LOOKUP_ROWS], default=str)
@@ -195,12 +207,17 @@ _READERS = {
 }
 
 
+def _read(surroundings, dataset, source):
+    with failing_as(_AT_SOURCE):
+        read = _READERS[dataset["linkedServiceName"]["type"], dataset["type"], source["type"]]
+        return read(surroundings, dataset["linkedServiceName"], dataset, source)
+
+
 def copy(surroundings, properties, origin, destination):
     """`origin` and `destination` are datasets, each with its linked service in place of the reference."""
     source, sink, translator = properties["source"], properties["sink"], properties["translator"]
-    with failing_as("Failure happened on 'Source' side."):
-        read = _READERS[origin["linkedServiceName"]["type"], origin["type"], source["type"]]
-        names, rows = read(surroundings, origin["linkedServiceName"], origin, source)
+    names, rows = _read(surroundings, origin, source)
+    with failing_as(_AT_SOURCE):
         added = {column["name"]: column["value"] for column in source.get("additionalColumns", ())}
         if added.keys() & names:
             raise ValueError("An additional column has the name of one in the source.")

@@ -31,9 +31,9 @@ def test_chinook_gets_the_same_history_as_on_the_runner(azure, bench, chinook):
         assert versions(azure, table, columns) == versions(bench, table, columns), table
 
 
-def test_a_run_is_planned_at_once_and_takes_the_activities_that_were_announced(azure):
+def test_a_run_is_planned_at_once_and_takes_the_activities_that_were_announced(azure, short_ranges):
     azure.table("id int PRIMARY KEY", "(1)", name="first")
-    azure.table("id int PRIMARY KEY", "(1)")
+    azure.large_table("id int PRIMARY KEY", "n")
     request, earlier = RunRequest(source=azure.name), set(azure.standin.runs)
     estimate, calls = azure.plane.runs.estimate(request), len(azure.standin.requests)
     run = azure.plane.runs.start(request, "test")

@@ -10,6 +10,7 @@ import pytest
 
 from dataplane.azure import factory
 from dataplane.azure.factory import FactorySource, catalogue
+from dataplane.warehouse import sizes
 from tests.dataplane.azure.factory import rules
 from tests.dataplane.azure.factory.rig import CONNECTION, SITE, failing
 from tests.standins.factory import Interpreter
@@ -61,12 +62,18 @@ def run_every_way(rig, interpreter):
     run(factory.DIRECT_WORKFLOW, {"RequestId": str(planned.id), "AllowShrink": True}, f"Merge {rig.bench.files}")
     for fault in ("", "Set DB Tier", "Start load", f"Copy {rig.bench.name}", "End workflow"):
         run(factory.DYNAMIC_WORKFLOW, {"Source": rig.bench.name, "RunningTier": "S3"}, fault)
+    rig.bench.table("id int PRIMARY KEY", "(1), (2)", name="large")
+    rig.bench.load()
+    for fault in ("", "Find ranges", "Copy range"):
+        run(factory.DIRECT_WORKFLOW, {"Target": rig.bench.target}, fault)
+    run("Dynamic Pipeline YRES - POSTGRESQL - Ranges", {"Source": "other"})
     run("Orchestration - Switch 1", {"Source": "@{other}"})
     run(catalogue.pipeline_name(rig.bench.name), catalogue.test(uuid4(), "POSTGRESQL"))
 
 
 @pytest.mark.only_on("postgresql")
-def test_microsofts_evaluator_agrees_on_every_expression(rig, tiers):
+def test_microsofts_evaluator_agrees_on_every_expression(rig, tiers, monkeypatch):
+    monkeypatch.setattr(sizes, "ROWS_PER_RANGE", 1)
     rig.bench.table("id int PRIMARY KEY", "(1)")
     rig.bench.file(b"id\n1\n")
     met = {}
