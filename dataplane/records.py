@@ -1,6 +1,6 @@
 """What the data plane reports. Times are in UTC and carry their zone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, Generic, TypeVar
@@ -77,6 +77,25 @@ class Preview:
     rows: tuple[tuple[str | None, ...], ...]
 
 
+class Phase(StrEnum):
+    COPYING = "COPYING"
+    MERGING = "MERGING"
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Of a running load. The rate and the time left are those of its copy; a merge has no estimate.
+
+    `expected_rows` is a guess. Without one, or once `rows` has passed it, there is no `seconds_left`.
+    """
+
+    phase: Phase
+    rows: int
+    expected_rows: int | None
+    rows_per_second: float | None
+    seconds_left: float | None
+
+
 @dataclass(frozen=True)
 class TableStatus:
     """A line of the Monitoring tree. `status` is that of the latest load that was not skipped."""
@@ -91,6 +110,7 @@ class TableStatus:
     current_rows: int
     loaded_at: datetime | None
     changed_at: datetime | None  # When a load last brought a change.
+    progress: Progress | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -116,21 +136,16 @@ class Table(TableStatus):
 
 
 @dataclass(frozen=True)
-class Load:
-    """`error_code` says which remedy fits.
+class LoadBrief:
+    """A load as its run lists it. `error_code` says which remedy fits.
 
     shrink, duplicate_keys, missing_column, type_changed, source, refused, lease, cancelled, unavailable or error.
     """
 
     id: int
-    run: UUID
     target: str
     status: Status
     load_type: str
-    planned_at: datetime
-    started_at: datetime | None
-    ended_at: datetime | None
-    runtime: float | None  # Seconds; so far, while it runs.
     copied: int  # So far, while it runs.
     new: int
     delta: int
@@ -138,6 +153,16 @@ class Load:
     error: str | None  # For a SKIPPED load, what was in its way.
     error_code: str | None
     warnings: int
+    progress: Progress | None
+
+
+@dataclass(frozen=True)
+class Load(LoadBrief):
+    run: UUID
+    planned_at: datetime
+    started_at: datetime | None
+    ended_at: datetime | None
+    runtime: float | None  # Seconds; so far, while it runs.
     undone_by: str | None  # ROLLBACK or RESET.
     undone_at: datetime | None
     can_roll_back: bool
@@ -188,8 +213,17 @@ class Run:
 
 @dataclass(frozen=True)
 class RunDetail(Run):
-    loads: tuple[Load, ...]
+    loads: tuple[LoadBrief, ...]
     steps: tuple[Step, ...]  # The workflow's own.
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """A run with one page of its loads: the failed ones first, and then those that are running."""
+
+    run: Run
+    loads: Page[Load]
+    steps: tuple[Step, ...]
 
 
 @dataclass(frozen=True)

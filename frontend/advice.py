@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from controlplane.organizations.permissions import Permission
-from controlplane.runs.services import get_run
+from controlplane.runs.services import run_summary
 from dataplane.records import Load, Table
 from frontend.screen import Screen
 
@@ -72,4 +72,4 @@ def advise(screen: Screen, table: Table, load: Load) -> Advice:
             who = "Whoever manages this table can follow the message above, and run it again."
             remedies = [settings, again]
     allowed = [remedy for remedy in remedies if screen.access.can(remedy.permission)]
-    return Advice(heading, who, allowed, get_run(screen.access, load.run).factory_url)
+    return Advice(heading, who, allowed, run_summary(screen.access, load.run).factory_url)

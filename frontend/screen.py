@@ -217,7 +217,6 @@ def _enter(visit: Visit, slug: str, name: str | None) -> Screen:
             raise
         access = open_environment(visit.caller, slug, EnvironmentName.DEV)  # The remembered one was removed.
     name = access.environment.name
-    access.environment.organization = access.organization  # Spares each page a query.
     if not visit.is_fragment and visit.last_place != (slug, name):
         visit.request.session[_LAST_PLACE] = (slug, name)
     return Screen(visit.request, access)

@@ -9,6 +9,7 @@ from types import NoneType
 from typing import Any, Generic, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from django.conf import settings
+from django.http import HttpResponse
 from django.urls import reverse
 from pydantic import TypeAdapter
 from rest_framework.request import Request
@@ -66,7 +67,7 @@ class Operation:
             else:
                 self.answers[status] = TypeAdapter(answer)
 
-    def call(self, view: object, request: Request, path_parts: dict[str, Any]) -> Response:
+    def call(self, view: object, request: Request, path_parts: dict[str, Any]) -> HttpResponse:
         given = {**path_parts, "query": parse(self.query, request.query_params.dict())}
         if "upload" in self.parameters:
             given["upload"] = RequestBody(request)
@@ -75,22 +76,23 @@ class Operation:
         handle = partial(self.handler, view, **{name: given[name] for name in self.parameters})
         return self._answer(request, _with_some_patience(handle))
 
-    def _answer(self, request: Request, result: Any) -> Response:
+    def _answer(self, request: Request, result: Any) -> HttpResponse:
         status, headers = 204 if result is None else self.status, {"Cache-Control": "no-store"}
         if isinstance(result, Accepted):
             status, headers["Location"], result = 202, result.location, result.body
         if isinstance(result, Page) and result.next:
             here = settings.PUBLIC_URL + request.get_full_path()
             result = replace(result, next=replace_query_param(here, "cursor", result.next))
-        adapter = self.answers[status]
-        return Response(adapter.dump_python(result, mode="json") if adapter else None, status=status, headers=headers)
+        if adapter := self.answers[status]:
+            return HttpResponse(adapter.dump_json(result), "application/json", status, headers=headers)
+        return Response(status=status, headers=headers)
 
 
 def operation(status: int = 200, *, unsupported: tuple[str, ...] = ()) -> Callable[[Handler], Handler]:
     def decorate(handler: Handler) -> Handler:
         described = Operation(handler, status, unsupported)
 
-        def method(view: object, request: Request, **path_parts: Any) -> Response:
+        def method(view: object, request: Request, **path_parts: Any) -> HttpResponse:
             return described.call(view, request, path_parts)
 
         vars(method)["operation"] = described

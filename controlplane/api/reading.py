@@ -12,6 +12,7 @@ from controlplane.paging import slice_of
 from dataplane.definitions import Strict
 from dataplane.errors import Invalid
 from dataplane.records import Page
+from dataplane.warehouse.paging import position
 
 Item = TypeVar("Item")
 
@@ -32,6 +33,11 @@ class Nothing(Strict):
 class Paging(Strict):
     cursor: str | None = Field(default=None, max_length=1000, description="Part of the previous page's `next`.")
     limit: int = Field(default=100, ge=1, le=1000)
+
+    @property
+    def reach(self) -> int:
+        """How many items `of` needs to see."""
+        return position(self.cursor or "0") + self.limit + 1
 
     def of(self, items: Sequence[Item]) -> Page[Item]:
         """This page of a list that is short enough to be read whole."""

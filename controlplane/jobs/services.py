@@ -1,7 +1,6 @@
 import logging
 
 from django.db import transaction
-from django.db.models import QuerySet
 from kombu.exceptions import OperationalError
 
 from controlplane.celery import app
@@ -15,6 +14,8 @@ from dataplane.errors import Conflict, NotFound
 from dataplane.records import Page
 
 logger = logging.getLogger(__name__)
+
+_RELATED = ("environment", "requested_by")
 
 
 def enqueue(access: OrganizationAccess, kind: JobKind, subject: str, **arguments: object) -> Job:
@@ -45,7 +46,7 @@ def nudge(job: Job) -> None:
 def get_job(access: OrganizationAccess, job_id: int) -> Job:
     """Everyone may follow the jobs that they asked for, which is all that staff from outside can see."""
     with access.scope():
-        job = _jobs().filter(pk=job_id).first()
+        job = Job.objects.select_related(*_RELATED).filter(pk=job_id).first()
     if job is None or (job.requested_by != access.caller.user and not access.is_member):
         raise NotFound("There is no such job. Check its id.")
     if job.requested_by != access.caller.user:
@@ -56,11 +57,8 @@ def get_job(access: OrganizationAccess, job_id: int) -> Job:
 def list_jobs(access: OrganizationAccess, cursor: str | None = None, limit: int = 50) -> Page[Job]:
     access.require(Permission.JOBS_READ)
     with access.scope():
-        return newest_first(_jobs(), lambda job: job, cursor, limit)
-
-
-def _jobs() -> QuerySet[Job]:
-    return Job.objects.select_related("environment", "requested_by")
+        jobs = Job.objects.prefetch_related(*_RELATED)  # A page has few of each.
+        return newest_first(jobs, lambda job: job, cursor, limit)
 
 
 def refuse_if_busy(environment: Environment) -> None:

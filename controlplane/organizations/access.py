@@ -7,6 +7,7 @@ from django.db.models import Q
 
 from controlplane.accounts.models import User
 from controlplane.errors import Forbidden
+from controlplane.joins import Join
 from controlplane.organizations.models import Environment, Grant, Membership, Organization
 from controlplane.organizations.permissions import Permission
 from controlplane.tenancy import tenant
@@ -15,6 +16,14 @@ from controlplane.warehouses.planes import ready_plane
 from dataplane.errors import NotFound
 from dataplane.plane import Plane
 from dataplane.records import Abilities
+
+_PLACE_OF_MEMBER = Join(
+    (Organization, Membership, Environment),
+    """
+    "Organization".slug = %(slug)s
+    AND "Membership".organization_id = "Organization".id AND "Membership".user_id = %(user)s
+    AND "Environment".organization_id = "Organization".id AND "Environment".name = %(name)s""",
+)
 
 
 @dataclass(frozen=True)
@@ -74,7 +83,7 @@ class Access(OrganizationAccess):
 
 def open_organization(caller: Caller, slug: str, *, admit_staff: bool = False) -> OrganizationAccess:
     """With `admit_staff`, staff who are not members get in too, holding no permission."""
-    organization = _reachable_organization(caller, slug)
+    organization = _if_reachable(caller, Organization.objects.filter(slug=slug).first())
     with tenant(organization.pk):
         membership = Membership.objects.filter(user=caller.user).first()
         if membership:
@@ -85,17 +94,15 @@ def open_organization(caller: Caller, slug: str, *, admit_staff: bool = False) -
 
 
 def open_environment(caller: Caller, slug: str, name: str) -> Access:
-    organization = _reachable_organization(caller, slug)
+    if not (found := _PLACE_OF_MEMBER.first(slug=slug, name=name, user=caller.user.pk)):
+        raise NotFound(f"{open_organization(caller, slug).organization.name} has no such environment. Check its name.")
+    organization, membership, environment = found
+    environment.organization = _if_reachable(caller, organization)
     with tenant(organization.pk):
-        if not (membership := Membership.objects.filter(user=caller.user).first()):
-            raise _no_such_organization()
-        if not (environment := Environment.objects.filter(name=name).first()):
-            raise NotFound(f"{organization.name} has no such environment. Check its name.")
         return Access(caller, organization, environment, _permissions(membership, environment), is_member=True)
 
 
-def _reachable_organization(caller: Caller, slug: str) -> Organization:
-    organization = Organization.objects.filter(slug=slug).first()
+def _if_reachable(caller: Caller, organization: Organization | None) -> Organization:
     if organization is None or caller.bound_to not in (None, organization.pk):
         raise _no_such_organization()
     return organization

@@ -7,7 +7,7 @@ from controlplane.organizations.access import Access
 from controlplane.organizations.permissions import Permission
 from controlplane.warehouses.tasks import sweep_soon
 from dataplane.definitions import LoadType, RunRequest
-from dataplane.records import Estimate, Health, Load, LoadDetail, Page, Run, RunDetail, Status
+from dataplane.records import Estimate, Health, Load, LoadDetail, Page, Run, RunDetail, Status, Timeline
 
 
 def start_run(access: Access, request: RunRequest) -> RunDetail:
@@ -39,6 +39,14 @@ def list_runs(access: Access, status: Status | None = None, cursor: str | None =
 
 def get_run(access: Access, run_id: UUID) -> RunDetail:
     return access.plane(Permission.MONITORING_READ).monitor.run(run_id)
+
+
+def run_summary(access: Access, run_id: UUID) -> Run:
+    return access.plane(Permission.MONITORING_READ).monitor.run_summary(run_id)
+
+
+def run_timeline(access: Access, run_id: UUID, cursor: str | None, limit: int) -> Timeline:
+    return access.plane(Permission.MONITORING_READ).monitor.timeline(run_id, cursor, limit)
 
 
 def list_loads(

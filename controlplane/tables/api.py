@@ -75,7 +75,7 @@ class EventsView(EnvironmentView):
     @operation()
     def get(self, target: str, query: Paging) -> Page[Event]:
         """List a table's structure changes, rollbacks and resets, newest first"""
-        return query.of(services.list_events(self.access, target, MAX_EVENTS))
+        return query.of(services.list_events(self.access, target, min(query.reach, MAX_EVENTS)))
 
 
 class RollbackView(EnvironmentView):

@@ -8,6 +8,7 @@ from django.db import transaction
 from controlplane.accounts.models import User
 from controlplane.audit import services as audit
 from controlplane.inputs import Label
+from controlplane.joins import Join
 from controlplane.organizations.access import Caller, OrganizationAccess
 from controlplane.organizations.models import Organization
 from controlplane.organizations.permissions import Permission
@@ -15,6 +16,10 @@ from controlplane.tenancy import all_tenants
 from controlplane.tokens.models import ApiToken
 from dataplane.definitions import Strict
 from dataplane.errors import NotFound
+
+_TOKEN_AND_USER = Join(
+    (ApiToken, User), '"ApiToken".digest = %(digest)s AND "User".id = "ApiToken".user_id AND "User".is_active'
+)
 
 
 class NewToken(Strict):
@@ -37,9 +42,10 @@ class IssuedToken(Token):
 
 
 def authenticate(secret: str) -> Caller | None:
-    with all_tenants():
-        token = ApiToken.objects.select_related("user").filter(digest=_digest(secret), user__is_active=True).first()
-    return Caller(token.user, token) if token else None
+    if not (found := _TOKEN_AND_USER.first(digest=_digest(secret))):
+        return None
+    token, user = found
+    return Caller(user, token)
 
 
 def create_user_token(user: User, name: str) -> str:

@@ -2,7 +2,19 @@
 
 from uuid import UUID
 
-from dataplane.records import Event, Health, Load, LoadDetail, Page, Run, RunDetail, Setting, Table, TableStatus
+from dataplane.records import (
+    Event,
+    Health,
+    Load,
+    LoadDetail,
+    Page,
+    Run,
+    RunDetail,
+    Setting,
+    Table,
+    TableStatus,
+    Timeline,
+)
 from dataplane.warehouse import settings
 from dataplane.warehouse.monitoring import loads, runs, tables
 from dataplane.warehouse.session import Warehouse
@@ -49,6 +61,14 @@ class Monitor:
     def run(self, id: UUID) -> RunDetail:
         with self._warehouse.session() as session:
             return runs.detail(session, id, self._run_url)
+
+    def run_summary(self, id: UUID) -> Run:
+        with self._warehouse.session() as session:
+            return runs.summary(session, id, self._run_url)
+
+    def timeline(self, id: UUID, cursor: str | None, limit: int) -> Timeline:
+        with self._warehouse.session() as session:
+            return runs.timeline(session, id, cursor, limit, self._run_url)
 
     def events(self, target: str, limit: int = 50) -> list[Event]:
         with self._warehouse.session() as session:

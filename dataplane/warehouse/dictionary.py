@@ -9,7 +9,7 @@ from dataplane.datatypes import DataType
 from dataplane.records import DictionaryTable, Page
 from dataplane.shapes import SourceColumn, TableShape
 from dataplane.warehouse.paging import page
-from dataplane.warehouse.schema import dictionary, sources, used_tables
+from dataplane.warehouse.schema import dictionary, is_first_column, sources, used_tables
 from dataplane.warehouse.session import Session
 from dataplane.warehouse.sql import contains_text, utc_now
 from dataplane.warehouse.structure.resolving import default_key
@@ -78,10 +78,11 @@ def tables(session: Session, source_id: UUID, search: str, cursor: str | None, l
         used.SourceTable == _entry.SourceTable,
         used.IsActive == 1,
     )
+    described = _entry["SourceSchema", "SourceTable", "IsView", "EstimatedRows"]
     query = (
-        sa.select(dictionary, columns.scalar_subquery().label("Columns"), used.Target)
+        sa.select(*described, columns.scalar_subquery().label("Columns"), used.Target)
         .outerjoin_from(dictionary, used_tables, is_added)
-        .where(_entry.SourceId == source_id, _entry.Position == 1)
+        .where(_entry.SourceId == source_id, is_first_column)
         .where(contains_text(search, _entry.SourceSchema + "." + _entry.SourceTable))
     )
     return page(

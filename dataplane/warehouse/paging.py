@@ -11,6 +11,12 @@ from dataplane.warehouse.session import Row, Session
 from dataplane.warehouse.sql import COUNT, Expr, Query
 
 
+def position(cursor: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,18}", cursor):
+        raise Invalid("That cursor is not from this list. Follow `next`, or leave it out.", field="cursor")
+    return int(cursor)
+
+
 def page(
     session: Session,
     query: Query,
@@ -22,9 +28,7 @@ def page(
     newest_first: bool = False,
 ) -> Page[Item]:
     if cursor:
-        if not re.fullmatch(r"[0-9]{1,18}", cursor):
-            raise Invalid("That cursor is not from this list. Follow `next`, or leave it out.", field="cursor")
-        last = sa.literal(int(cursor), COUNT)
+        last = sa.literal(position(cursor), COUNT)
         query = query.where(key < last if newest_first else key > last)
     rows = session.rows(
         query.add_columns(key.label("Cursor")).order_by(key.desc() if newest_first else key).limit(limit + 1)

@@ -1,7 +1,7 @@
-from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
+from urllib.parse import urlencode
 
 from django import template
 from django.forms import BoundField
@@ -11,9 +11,10 @@ from django.utils.html import format_html, format_html_join
 from django.utils.text import camel_case_to_spaces
 from django.utils.timesince import timesince
 
-from dataplane.records import Status
+from dataplane.records import Progress, Status
 from frontend import wording
 from frontend.addresses import address
+from frontend.progress import gauge
 
 register = template.Library()
 register.filter(wording.counted)
@@ -31,10 +32,15 @@ def to(context: template.Context, name: str, /, *args: object, **query: object) 
 @register.simple_tag(takes_context=True)
 def here(context: template.RequestContext, **changes: str | list[str] | None) -> str:
     """This page with some query values replaced, or removed where they are empty."""
-    query = context.request.GET.copy()
-    for name, value in changes.items():
-        query.setlist(name, value if isinstance(value, list) else [value] if value else [])
-    return f"?{encoded}" if (encoded := query.urlencode()) else context.request.path
+    query = dict(context.request.GET.lists()) | {name: value or [] for name, value in changes.items()}
+    return f"?{encoded}" if (encoded := urlencode(query, doseq=True)) else context.request.path
+
+
+@register.simple_tag(takes_context=True)
+def here_with(context: template.RequestContext, name: str, /, **changes: None) -> str:
+    """As `here`, but ending in `name=`, so that a long list of links need only add their values."""
+    rest = here(context, **changes, **{name: None})
+    return f"{rest}&{name}=" if rest.startswith("?") else f"?{name}="
 
 
 @register.simple_tag
@@ -45,6 +51,7 @@ def icon(name: str, extra_class: str = "") -> str:
 
 
 @register.simple_tag
+@cache
 def status(value: str | None, *, still: bool = False, brief: bool = False) -> str:
     """`brief` keeps the commonest word, Succeeded, for screen readers only. `still` stops the spinner."""
     look = wording.LOOKS[value]
@@ -58,7 +65,8 @@ def status(value: str | None, *, still: bool = False, brief: bool = False) -> st
 
 
 @register.simple_tag
-def strip(recent: Sequence[Status]) -> str:
+@cache
+def strip(recent: tuple[Status, ...]) -> str:
     summary = f"Recent loads, oldest first: {', '.join(wording.LOOKS[each].word for each in recent) or 'none'}"
     bars = format_html_join("", '<i class="{}"></i>', ((tone(each),) for each in recent))
     return format_html('<span class="strip" role="img" aria-label="{0}" title="{0}">{1}</span>', summary, bars)
@@ -68,6 +76,11 @@ def strip(recent: Sequence[Status]) -> str:
 def field(bound: BoundField) -> dict[str, Any]:
     control = bound.as_widget(attrs={"class": _CONTROL_CLASSES.get(bound.widget_type, "form-control")})
     return {"field": bound, "control": control}
+
+
+@register.inclusion_tag("frontend/parts/progress.html")
+def so_far(progress: Progress, *, bar: bool = True) -> dict[str, Any]:
+    return {"gauge": gauge(progress), "bar": bar}
 
 
 @register.filter

@@ -9,7 +9,6 @@ from uuid import UUID
 from django.http import HttpResponse
 
 from controlplane.organizations.permissions import Permission
-from controlplane.paging import slice_of
 from controlplane.runs import services as runs
 from controlplane.tables.services import get_table
 from dataplane.definitions import LoadType, RunRequest, parse
@@ -43,11 +42,10 @@ def overview(screen: Screen) -> HttpResponse:
 
 @inside(Permission.MONITORING_READ)
 def detail(screen: Screen, run: UUID) -> HttpResponse:
-    found = runs.get_run(screen.access, run)
-    failed_first = sorted(found.loads, key=lambda load: load.status is not Status.FAILED)
-    loads = slice_of(failed_first, screen.query.get("cursor"), _LOADS_PER_PAGE)
+    timeline = runs.run_timeline(screen.access, run, screen.query.get("cursor"), _LOADS_PER_PAGE)
+    found, loads = timeline.run, timeline.loads
     page = Page([(load, _bar(found, load)) for load in loads.results], loads.next)
-    return screen.render("runs/detail", run=found, page=page, live=found.status in ACTIVE)
+    return screen.render("runs/detail", run=found, page=page, steps=timeline.steps, live=found.status in ACTIVE)
 
 
 def _bar(run: Run, load: Load) -> Bar | None:
@@ -63,7 +61,7 @@ def start(screen: Screen, run: UUID | None = None) -> HttpResponse:
     """The tables come from the query, or from the `run` that is being repeated."""
     asked: Mapping[str, Any] = screen.query.dict()
     if run:
-        asked = runs.get_run(screen.access, run).request | {"allow_shrink": False}
+        asked = runs.run_summary(screen.access, run).request | {"allow_shrink": False}
     scope = {name: asked[name] for name in _SCOPE if asked.get(name)}
     table = get_table(screen.access, scope["target"]) if "target" in scope else None
     overrides = [

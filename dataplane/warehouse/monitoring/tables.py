@@ -1,6 +1,6 @@
 """The state of tables, read from UsedTables so that it costs the same however many loads there were."""
 
-from typing import Any
+from functools import cache
 
 import sqlalchemy as sa
 
@@ -9,6 +9,7 @@ from dataplane.errors import Invalid, NotFound
 from dataplane.records import Health, Page, Status, StoredColumn, Table, TableStatus
 from dataplane.warehouse import names
 from dataplane.warehouse.layout import Layout
+from dataplane.warehouse.monitoring import progress
 from dataplane.warehouse.paging import page
 from dataplane.warehouse.routines.extractor import refusal
 from dataplane.warehouse.schema import definitions, is_active_load, load_log, sources, used_tables
@@ -30,7 +31,8 @@ _STATUSES = (
     sa.select(
         *used_tables.c["Target", "Source", "SourceSchema", "SourceTable", "LoadType"],
         *used_tables.c["RecentLoads", "CurrentRows", "LoadedAt", "ChangedAt"],
-        load_log.c.LoadStatus,
+        *load_log.c["LoadStatus", "Copied"],
+        *progress.COLUMNS,
     )
     .select_from(_with_active_load)
     .where(_used.IsActive == 1)
@@ -56,25 +58,18 @@ def find(session: Session, target: str, query: sa.Executable | None = None) -> R
     return row
 
 
-def _status_fields(row: Row) -> dict[str, Any]:
-    target, source, schema, table, load_type, outcomes, current_rows, loaded_at, changed_at, active, *_ = row
-    recent = tuple(_OUTCOMES[letter] for letter in outcomes or "")
-    return {
-        "target": target,
-        "source": source,
-        "schema": schema,
-        "table": table,
-        "load_type": load_type,
-        "status": Status(active) if active else recent[-1] if recent else None,
-        "recent": recent,
-        "current_rows": current_rows,
-        "loaded_at": with_zone(loaded_at),
-        "changed_at": with_zone(changed_at),
-    }
+@cache
+def _recent(outcomes: str | None) -> tuple[Status, ...]:
+    return tuple(_OUTCOMES[letter] for letter in outcomes or "")
 
 
 def _status(row: Row) -> TableStatus:
-    return TableStatus(**_status_fields(row))
+    target, source, schema, table, load_type, outcomes, rows, loaded_at, changed_at, active, *copy = row
+    recent = _recent(outcomes)
+    status = Status(active) if active else recent[-1] if recent else None
+    times = with_zone(loaded_at), with_zone(changed_at)
+    so_far = progress.progress(*copy[:4]) if status is Status.RUNNING else None
+    return TableStatus(target, source, schema, table, load_type, status, recent, rows, *times, progress=so_far)
 
 
 def tree(session: Session, search: str, status: str | None) -> list[TableStatus]:
@@ -93,7 +88,7 @@ def detail(session: Session, target: str) -> Table:
     row = find(session, target, _DETAIL)
     layout = Layout.model_validate_json(row.Layout)
     return Table(
-        **_status_fields(row),
+        **vars(_status(row)),
         definition=TableDefinition.model_validate_json(row.Definition),
         columns=tuple(StoredColumn(c.source_name, c.name, c.type, c.key, c.tracked, c.retired) for c in layout.columns),
         history_table=f"{layout.schema_his}.{layout.target}",

@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 from dataplane.warehouse.program import Block, Counted, If, Native, Procedure, Read, Set
+from dataplane.warehouse.routines.totals import keep_totals
 from dataplane.warehouse.schema import MONITORING, is_active, load_log, pipelines, steps, used_tables
 from dataplane.warehouse.sql import COUNT, ID, INTEGER, NAME, TEXT, WORD, Var, concat, count_if, utc_now
 
@@ -50,6 +51,7 @@ _end_workflow: Block = [
         .where(pipelines.c.RunId == _run, pipelines.c.Status == "RUNNING")
         .values(Status=_status, EndTime=utc_now(), ErrorMessage=sa.case((_status == "FAILED", _log))),
     ),
+    keep_totals(_run),
 ]
 
 _remember_outcome = (

@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from dataplane.warehouse.program import View
 from dataplane.warehouse.routines.loading import load_and_table
 from dataplane.warehouse.schema import MONITORING, events, load_log, pipelines, used_tables
-from dataplane.warehouse.sql import seconds_between, utc_now
+from dataplane.warehouse.sql import Expr, Query, seconds_between, utc_now
 
 _load = load_log.c
 runtime = seconds_between(_load.StartTime, sa.func.coalesce(_load.EndTime, utc_now()))
@@ -16,31 +16,41 @@ loads_view = View(
     sa.select(
         *load_log.c["LoadId", "RunId"],
         pipelines.c.Pipeline,
-        *used_tables.c["Source", "SourceSchema", "SourceTable"],
-        *load_log.c["Target", "LoadType"],
+        # With UsedTables' Target, a filter on it finds the table's loads by their index.
+        *used_tables.c["Source", "SourceSchema", "SourceTable", "Target"],
+        _load.LoadType,
         _load.LoadStatus.label("Status"),
         *load_log.c["PlannedAt", "StartTime", "CopiedAt", "EndTime", "ETL_Date"],
         runtime.label("Runtime"),
         seconds_between(_load.StartTime, _load.CopiedAt).label("CopyRuntime"),
         seconds_between(_load.CopiedAt, _load.EndTime).label("MergeRuntime"),
-        *load_log.c["Copied", "New", "Delta", "Closed", "Warnings", "ErrorMessage", "UndoneBy", "UndoneAt"],
+        *load_log.c["Copied", "ExpectedRows", "New", "Delta", "Closed"],
+        *load_log.c["Warnings", "ErrorMessage", "UndoneBy", "UndoneAt"],
     ).select_from(load_and_table.outerjoin(pipelines, pipelines.c.RunId == _load.RunId)),
 )
+
+
+def _loads_since(start: Expr) -> Query:
+    return sa.select(
+        sa.literal("LOAD").label("Kind"),
+        used_tables.c.Target,
+        *load_log.c["LoadId", "RunId", "LoadType"],
+        _load.LoadStatus.label("Status"),
+        start.label("StartTime"),
+        _load.EndTime,
+        runtime.label("Runtime"),
+        _load.Copied,
+        _load.ErrorMessage.label("Message"),
+    ).select_from(load_and_table)
+
 
 monitor_view = View(
     MONITORING,
     "vwMonitor",
     sa.union_all(
-        sa.select(
-            sa.literal("LOAD").label("Kind"),
-            *load_log.c["Target", "LoadId", "RunId", "LoadType"],
-            _load.LoadStatus.label("Status"),
-            sa.func.coalesce(_load.StartTime, _load.PlannedAt).label("StartTime"),
-            _load.EndTime,
-            runtime.label("Runtime"),
-            _load.Copied,
-            _load.ErrorMessage.label("Message"),
-        ),
+        # Apart, so that a filter on StartTime can use its index.
+        _loads_since(_load.StartTime).where(_load.StartTime.is_not(None)),
+        _loads_since(_load.PlannedAt).where(_load.StartTime.is_(None)),
         sa.select(
             events.c.Kind,
             used_tables.c.Target,

@@ -78,6 +78,6 @@ def test_a_reader_can_log_in_until_it_is_dropped(dev, owner):
 
 def test_polling_a_run_only_reads_a_few_rows_of_the_control_database(owner, uploaded_table, django_assert_num_queries):
     location = owner.post(f"{ENV}/runs/")["Location"]
-    with django_assert_num_queries(4) as queries:
+    with django_assert_num_queries(2) as queries:
         assert owner.get(location).json()["loads"][0]["status"] == "PLANNED"
     assert all(query["sql"].startswith("SELECT") for query in queries)
