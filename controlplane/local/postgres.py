@@ -24,6 +24,7 @@ _ALWAYS = {
     "max_connections": "300",
     "max_locks_per_transaction": "256",
     "jit": "off",
+    "default_toast_compression": "lz4",  # The default, pglz, takes several times as long over a long value.
     "timezone": "UTC",
     "log_timezone": "UTC",
     "log_checkpoints": "off",

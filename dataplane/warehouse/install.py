@@ -39,6 +39,7 @@ def _tables(dialect: Dialect) -> Iterator[str]:
 
 def _routines(dialect: Dialect, roles: Roles) -> Iterator[str]:
     yield from dialect.create_security(roles)
+    yield from dialect.create_helpers()
     yield from map(dialect.create, ROUTINES)
     for view in READABLE_VIEWS:
         yield from dialect.allow_reading(view.schema, view.name, roles.reader)

@@ -34,6 +34,19 @@ class Counted:
 
 
 @dataclass(frozen=True)
+class Fill:
+    """A table's first rows, which a dialect may write in a faster way. `query` names and types every column."""
+
+    table: sa.Table
+    query: Query
+    rows: Var
+
+    @property
+    def insert(self) -> sa.Insert:
+        return self.table.insert().from_select(self.query.selected_columns.keys(), self.query)
+
+
+@dataclass(frozen=True)
 class If:
     condition: Expr
     then: Block
@@ -86,7 +99,7 @@ class Native:
     arguments: Sequence[Any] = ()
 
 
-Statement = Set | Read | Counted | If | Fail | Call | CallByName | Lock | Temporary | Native | sa.UpdateBase
+Statement = Set | Read | Counted | Fill | If | Fail | Call | CallByName | Lock | Temporary | Native | sa.UpdateBase
 Block = Sequence[Statement]
 
 

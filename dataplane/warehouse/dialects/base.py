@@ -88,8 +88,11 @@ class Dialect(ABC):
     @abstractmethod
     def differs(self, staged: sa.FromClause, stored: sa.FromClause, tracked: Sequence[Column]) -> Expr: ...
 
+    def same_hash(self, one: Expr, other: Expr) -> Expr:
+        return one == other
+
     def evaluated_once(self, query: Query) -> Query:
-        """Keep the planner from computing a subquery's hashes again wherever they are used."""
+        """Have a subquery's hashes computed as its rows are read, in parallel, and not wherever they are used."""
         return query
 
     @abstractmethod
@@ -140,6 +143,10 @@ class Dialect(ABC):
     def create_schema(self, name: str) -> str:
         """Unless it exists."""
 
+    def create_helpers(self) -> list[str]:
+        """Routines that only this dialect's statements call. They replace any earlier ones."""
+        return []
+
     @abstractmethod
     def create_security(self, roles: Roles) -> list[str]: ...
 
@@ -160,6 +167,9 @@ class Dialect(ABC):
 
     @abstractmethod
     def control(self, statement: p.Read | p.If | p.Call | p.CallByName) -> str: ...
+
+    @abstractmethod
+    def fill(self, statement: p.Fill) -> str: ...
 
     def sql(self, element: Any) -> str:
         """An element as SQL. Python values become constants, and tables, columns and types their names."""
@@ -191,6 +201,8 @@ class Dialect(ABC):
                 return self.native("set", variable, value)
             case p.Counted(variable, write):
                 return f"{self.sql(write)};\n{self.native('row_count', variable)}"
+            case p.Fill():
+                return self.fill(statement)
             case p.Fail(code, message):
                 return self.native("fail", concat(f"[{code}] ", message))
             case p.Lock(number):

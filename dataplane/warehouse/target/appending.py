@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import sqlalchemy as sa
 
 from dataplane.warehouse.layout import Column
-from dataplane.warehouse.program import Block, Counted
+from dataplane.warehouse.program import Block, Counted, If
 from dataplane.warehouse.sql import Expr, row_number
-from dataplane.warehouse.target.batch import NEW, Window, insert_versions, is_mine
+from dataplane.warehouse.target.batch import CURRENT, NEW, Window, insert_all, insert_versions, is_mine
 from dataplane.warehouse.target.objects import Target
 
 _MATCH, _NUMBER, _HELD = "yres$match", "yres$number", "yres$held"
@@ -30,10 +30,9 @@ def _eras(target: Target) -> Iterator[tuple[list[Column], Expr]]:
 
 def append(target: Target, window: Window | None) -> Block:
     landing, history, dialect = target.landing, target.history, target.dialect
-    staged = sa.select(*target.values(landing)).where(is_mine(target))
     if window is None:
-        return [Counted(NEW, insert_versions(target, staged.subquery("staged"), sa.literal("N")))]
-    rows = staged.where(window.extracts(landing)).subquery("staged")
+        return insert_all(target)
+    rows = sa.select(*target.values(landing)).where(is_mine(target), window.extracts(landing)).subquery("staged")
     for number, (columns, in_era) in enumerate(_eras(target)):
         stored = sa.select(dialect.digest(history, columns).label(_MATCH))
         hashed = stored.where(target.is_current, in_era, window.extracts(history)).subquery(f"stored{number}")
@@ -48,4 +47,5 @@ def append(target: Target, window: Window | None) -> Block:
             .where(offered.c[_NUMBER] > sa.func.coalesce(held.c[_HELD], 0))
             .subquery(f"left{number}")
         )
-    return [Counted(NEW, insert_versions(target, rows, sa.literal("N")))]
+    missing = Counted(NEW, insert_versions(target, rows, sa.literal("N")))
+    return [If((CURRENT == 0) & window.start.is_(None), insert_all(target), [missing])]

@@ -5,12 +5,12 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from dataplane.datatypes import NUMBERS, Kind
-from dataplane.warehouse.program import Block, Call, If, Set
+from dataplane.warehouse.program import Block, Call, Fill, If, Set
 from dataplane.warehouse.routines.extractor import temporal_text
 from dataplane.warehouse.routines.loading import LOAD
 from dataplane.warehouse.routines.staging import ATTEMPT, first_mark, last_mark
 from dataplane.warehouse.routines.status import write_load_status
-from dataplane.warehouse.sql import COUNT, FLAG, MOMENT, NAME, NUMBER, WORD, Expr, Var, portable
+from dataplane.warehouse.sql import COUNT, FLAG, MOMENT, NAME, NUMBER, WORD, Expr, Query, Var, portable
 from dataplane.warehouse.target.objects import OPEN_END, Target
 
 LOAD_TYPE, ETL_DATE, FILTERED = Var("LoadType", WORD), Var("EtlDate", MOMENT), Var("Filtered", FLAG)
@@ -31,16 +31,36 @@ def is_mine(target: Target) -> Expr:
     return sa.case((target.landing.c[ATTEMPT].between(first_mark(LOAD), last_mark(LOAD)), 1), else_=0) != 0
 
 
-def insert_versions(target: Target, rows: sa.FromClause, flag: Expr, *conditions: Expr) -> sa.Insert:
-    values = {
+def _versions(target: Target, rows: sa.FromClause, flag: Expr) -> Query:
+    values: dict[str, Expr] = {
         target.row_id.name: LAST_ROW_ID + portable("next_number", type_=COUNT),
         "ETL_Date": ETL_DATE,
-        "ETL_EndDate": sa.literal(OPEN_END),
-        "IsCurrent": sa.literal(1),
+        "ETL_EndDate": sa.cast(OPEN_END, MOMENT),
+        "IsCurrent": sa.cast(1, FLAG),
         "Delta": flag,
-        **{value.name: value for value in (*target.values(rows), *target.hashes(rows))},
+        **{
+            column.name: sa.cast(None, target.history.c[column.name].type) if column.retired else rows.c[column.name]
+            for column in target.layout.columns
+        },
+        **{value.name: value for value in target.hashes(rows)},
     }
-    return target.history.insert().from_select(list(values), sa.select(*values.values()).where(*conditions))
+    return sa.select(*(value.label(name) for name, value in values.items()))
+
+
+def insert_versions(target: Target, rows: sa.FromClause, flag: Expr, *conditions: Expr) -> sa.Insert:
+    query = _versions(target, rows, flag).where(*conditions)
+    return target.history.insert().from_select(query.selected_columns.keys(), query)
+
+
+def insert_all(target: Target) -> Block:
+    """For a table without current rows."""
+    key_hash, row_hash = target.hashes(target.landing)
+    hashes = [key_hash, row_hash] if target.layout.keys else [row_hash]
+    hashed = target.dialect.evaluated_once(sa.select(*target.values(target.landing), *hashes).where(is_mine(target)))
+    return [
+        Fill(target.history, _versions(target, hashed.subquery("hashed"), sa.literal("N")), STAGED),
+        Set(NEW, STAGED),
+    ]
 
 
 class Window:

@@ -62,10 +62,9 @@ class Target:
 
     def hashes(self, rows: sa.FromClause) -> list[Expr]:
         """Both hashes: those that `rows` has, or else computed."""
-        return [
-            rows.c[name] if name in rows.c else compute(rows).label(name)
-            for name, compute in ((names.KEY_HASH, self.key_hash), (names.ROW_HASH, self.row_hash))
-        ]
+        row_hash = rows.c[names.ROW_HASH] if names.ROW_HASH in rows.c else self.row_hash(rows)
+        own_key_hash = self.key_hash(rows) if self.layout.keys else row_hash
+        return [rows.c.get(names.KEY_HASH, own_key_hash).label(names.KEY_HASH), row_hash.label(names.ROW_HASH)]
 
     def indexes(self) -> list[sa.Index]:
         def named(suffix: str) -> str:

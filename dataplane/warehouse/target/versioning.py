@@ -8,7 +8,8 @@ from dataplane.definitions import LoadType
 from dataplane.warehouse.program import Block, Counted, If, Read, Set, Temporary
 from dataplane.warehouse.routines.extractor import is_one_of
 from dataplane.warehouse.routines.loading import LOAD, check_shrink
-from dataplane.warehouse.sql import COUNT, Expr, Query, Var, row_number
+from dataplane.warehouse.routines.staging import ATTEMPT
+from dataplane.warehouse.sql import COUNT, Expr, Var, count_if, row_number
 from dataplane.warehouse.target.batch import (
     CLOSED,
     CURRENT,
@@ -20,6 +21,7 @@ from dataplane.warehouse.target.batch import (
     NEW,
     STAGED,
     Window,
+    insert_all,
     insert_versions,
     is_mine,
     log_step,
@@ -42,65 +44,73 @@ class _Match:
 
 def _match(target: Target) -> _Match:
     landing, history, layout = target.landing, target.history, target.layout
-    staged = sa.select(*target.values(landing)).where(is_mine(target))
+    staged = sa.select(*target.values(landing), landing.c[ATTEMPT]).where(is_mine(target))
     current = sa.select(history, target.row_id.label(_OLD)).where(target.is_current)
+    on_values: list[str] = []
     if target.matches_key_columns:
-        on = [column.name for column in layout.keys]
+        on_hashes, on_values = [], [column.name for column in layout.keys]
     elif layout.keys:
-        on = ["KeyHash"]
-        staged = target.dialect.evaluated_once(staged.add_columns(target.key_hash(landing).label("KeyHash")))
+        on_hashes = ["KeyHash"]
+        staged = staged.add_columns(target.key_hash(landing).label("KeyHash"))
     else:
         # A multiset: the nth copy of a row pairs with the nth current copy.
-        on, row_hash = ["RowHash", _NUMBER], target.row_hash(landing)
-        staged = staged.add_columns(row_hash.label("RowHash"), row_number(row_hash).label(_NUMBER))
+        on_hashes, on_values = ["RowHash"], [_NUMBER]
+        rows = target.dialect.evaluated_once(staged.add_columns(target.row_hash(landing).label("RowHash"))).subquery(
+            "h"
+        )
+        staged = sa.select(rows, row_number(rows.c.RowHash).label(_NUMBER))
         current = current.add_columns(row_number(history.c.RowHash, target.row_id).label(_NUMBER))
     left, right = staged.subquery("staged"), current.subquery("stored")
-    return _Match(left, right, sa.and_(*(left.c[name] == right.c[name] for name in on)))
+    equal_hashes = (target.dialect.same_hash(left.c[name], right.c[name]) for name in on_hashes)
+    return _Match(left, right, sa.and_(*equal_hashes, *(left.c[name] == right.c[name] for name in on_values)))
 
 
-def _close(target: Target, row_ids: Query) -> sa.Update:
-    return target.history.update().where(target.row_id.in_(row_ids)).values(IsCurrent=0, ETL_EndDate=ETL_DATE)
+def _close(target: Target, rows: Expr) -> sa.Update:
+    return target.history.update().where(rows).values(IsCurrent=0, ETL_EndDate=ETL_DATE)
 
 
 def _guard(target: Target, absent: Expr) -> Block:
     return [check_shrink(LoadId=LOAD, Removed=absent if target.layout.keys else CURRENT - STAGED)]
 
 
-def _close_absent(target: Target, match: _Match, window: Window | None) -> Block:
-    absent = sa.select(match.current.c[_OLD]).where(~sa.exists().where(match.condition).correlate(match.current))
-    block: list[If] = [
-        If(
-            is_one_of(LOAD_TYPE, LoadType.IMAGE, LoadType.RELOAD),
-            [*_guard(target, _ABSENT), Counted(CLOSED, _close(target, absent))],
-        )
-    ]
-    if window and target.layout.keys:
-        in_window = absent.where(window.reaches(match.current), window.is_past(match.current))
-        block.append(
-            If(LOAD_TYPE == "DELTAIMAGE", [Counted(CLOSED, _close(target, in_window)), *_guard(target, CLOSED)])
-        )
-    return block
+def _close_absent_in_window(target: Target, match: _Match, window: Window) -> If:
+    current = match.current
+    absent = sa.select(current.c[_OLD]).where(
+        ~sa.exists().where(match.condition).correlate(current), window.reaches(current), window.is_past(current)
+    )
+    # Each staged row that is not new has one current row, so the search for the others can often be skipped.
+    return If(
+        (LOAD_TYPE == "DELTAIMAGE") & (FILTERED == 0) & (CURRENT > STAGED - NEW),
+        [Counted(CLOSED, _close(target, target.row_id.in_(absent))), *_guard(target, CLOSED)],
+    )
 
 
 def _merge(target: Target, match: _Match, window: Window | None) -> Block:
     staged, current = match.staged, match.current
     changed = target.dialect.differs(staged, current, target.layout.tracked) if target.layout.keys else sa.false()
+    is_new_version = current.c[_OLD].is_(None) | (LOAD_TYPE == "RELOAD") | changed
+    closes_absent = is_one_of(LOAD_TYPE, LoadType.IMAGE, LoadType.RELOAD) & (FILTERED == 0)
+    # One pass finds new, changed and absent rows. Where the load closes none, the planner makes this a left join,
+    # whose cost follows the batch and not the history.
     query = (
-        sa.select(*target.values(staged), *target.hashes(staged), current.c[_OLD])
-        .outerjoin_from(staged, current, match.condition)
-        .where(current.c[_OLD].is_(None) | (LOAD_TYPE == "RELOAD") | changed)
+        sa.select(*target.values(staged), *target.hashes(staged), staged.c[ATTEMPT], current.c[_OLD])
+        .outerjoin_from(staged, current, match.condition, full=True)
+        .where((staged.c[ATTEMPT].is_not(None) & is_new_version) | (closes_absent & staged.c[ATTEMPT].is_(None)))
     )
     changes = target.dialect.temporary("yres_changes", query)
-    replaced = changes.c[_OLD]
+    replaced, is_staged = changes.c[_OLD], changes.c[ATTEMPT].is_not(None)
+    counts = [count_if(replaced.is_(None)), count_if(is_staged & replaced.is_not(None)), count_if(~is_staged)]
     body: Block = [
-        Read([NEW, DELTA], sa.select(sa.func.count() - sa.func.count(replaced), sa.func.count(replaced))),
+        Read([NEW, DELTA, CLOSED], sa.select(*counts)),
         log_step("Compare", STAGED),
-        # Each staged row that is not new has one current row, so the search for the others can often be skipped.
-        Set(_ABSENT, CURRENT - (STAGED - NEW)),
-        If((_ABSENT > 0) & (FILTERED == 0), _close_absent(target, match, window)),
-        If(DELTA > 0, [_close(target, sa.select(replaced))]),
+        If(CLOSED > 0, _guard(target, CLOSED)),
+        If(DELTA + CLOSED > 0, [_close(target, target.row_id == replaced)]),
+        *([_close_absent_in_window(target, match, window)] if window and target.layout.keys else []),
         If(DELTA + CLOSED > 0, [log_step("Close versions", DELTA + CLOSED)]),
-        If(NEW + DELTA > 0, [insert_versions(target, changes, sa.case((replaced.is_(None), "N"), else_="D"))]),
+        If(
+            NEW + DELTA > 0,
+            [insert_versions(target, changes, sa.case((replaced.is_(None), "N"), else_="D"), is_staged)],
+        ),
     ]
     return [Temporary(changes, query, body)]
 
@@ -118,9 +128,5 @@ def version(target: Target, window: Window | None) -> Block:
     ]
     return [
         If(LOAD_TYPE == "OVERWRITE", overwrite),
-        If(
-            CURRENT == 0,
-            [Counted(NEW, insert_versions(target, target.landing, sa.literal("N"), is_mine(target)))],
-            _merge(target, match, window),
-        ),
+        If(CURRENT == 0, insert_all(target), _merge(target, match, window)),
     ]

@@ -35,6 +35,16 @@ TEMPLATES = {
     "fail": f"RAISE EXCEPTION USING ERRCODE = '{RAISED}', MESSAGE = {{0}};",
     "lock": "PERFORM pg_advisory_xact_lock({0});",
     "create_temporary": "CREATE TEMPORARY TABLE {0} AS {1};",
+    # A table with pages may hold rows that an older snapshot still sees, so it is never swapped.
+    "fill": """IF {0} AND pg_relation_size(CAST({1} AS regclass)) = 0 THEN
+  CREATE TABLE {2} AS {3};
+  IF NOT {4} THEN
+    {5};
+    DROP TABLE {2};
+  END IF;
+ELSE
+  {6};
+END IF;""",
     "analyze": "ANALYZE (SKIP_LOCKED) {0} ({1});",
     "tag_session": "PERFORM set_config('application_name', concat('yres', ' load ' || {0}), false);",
     # TRUNCATE costs more than deleting a few rows, and must not wait for a reader.

@@ -14,6 +14,7 @@ from sqlalchemy.types import TypeEngine
 from dataplane.connectors.base import Batches, BinaryCopy, Extract, Reading
 from dataplane.datatypes import FLOATS, INTEGER_DIGITS, DataType, Kind
 from dataplane.errors import YresError
+from dataplane.warehouse import names
 from dataplane.warehouse import program as p
 from dataplane.warehouse.dialects.base import (
     Dialect,
@@ -24,9 +25,9 @@ from dataplane.warehouse.dialects.base import (
     table_in_use,
     unreachable,
 )
-from dataplane.warehouse.dialects.postgres import compiler, copying, dependants
+from dataplane.warehouse.dialects.postgres import adopting, compiler, copying, dependants
 from dataplane.warehouse.layout import Column, Layout
-from dataplane.warehouse.schema import EXPOSE_SCHEMAS
+from dataplane.warehouse.schema import EXPOSE_SCHEMAS, LANDING
 from dataplane.warehouse.sql import HASH, Expr, Query
 
 if TYPE_CHECKING:
@@ -56,6 +57,9 @@ _SENT |= {Kind.JSON: "json_send", Kind.JSONB: "jsonb_send"}
 _INDEXABLE_CHARACTERS = 500  # Of four bytes each, within a B-tree entry's 2,704.
 _SESSION = {"TimeZone": "UTC", "DateStyle": "ISO", "IntervalStyle": "postgres", "extra_float_digits": "3"}
 _BULK = _SESSION | {"client_encoding": "UTF8", "plan_cache_mode": "force_custom_plan", "random_page_cost": "1.1"}
+# The planner takes a hash for as cheap as an addition, and would not hand it to parallel workers.
+_BULK |= {"parallel_tuple_cost": "0"}
+_BULK |= {"backend_flush_after": "2MB"}  # The disk writes while rows are hashed, and not all at the commit.
 
 
 class Postgres(Dialect):
@@ -181,6 +185,9 @@ class Postgres(Dialect):
     def create_schema(self, name: str) -> str:
         return f"CREATE SCHEMA IF NOT EXISTS {self.name(name)}"
 
+    def create_helpers(self) -> list[str]:
+        return [adopting.CREATE_ADOPT]
+
     def create_security(self, roles: Roles) -> list[str]:
         author, reader = self.name(roles.author), self.name(roles.reader)
         schemas = ", ".join(map(self.name, EXPOSE_SCHEMAS))
@@ -222,6 +229,20 @@ class Postgres(Dialect):
                 return (
                     f"EXECUTE 'CALL ' || {self.sql(name)} || '({places})' USING {', '.join(map(self.sql, variables))};"
                 )
+
+    def fill(self, statement: p.Fill) -> str:
+        table, columns = statement.table, statement.query.selected_columns.keys()
+        built = sa.table(names.fitted(table.name, suffix="$new"), *map(sa.column, columns), schema=LANDING)
+        return self.native(
+            "fill",
+            statement.rows >= adopting.FEWEST_ROWS,
+            self.sql(table),
+            built,
+            statement.query,
+            sa.literal_column(f"{adopting.ADOPT}({self.sql(self.sql(table))}, {self.sql(self.sql(built))})"),
+            table.insert().from_select(columns, sa.select(built)),
+            statement.insert,
+        )
 
     def _returned(self, query: Query) -> str:
         return f"TABLE ({', '.join(f'{self.name(n)} {self.sql(c.type)}' for n, c in query.selected_columns.items())})"

@@ -57,7 +57,7 @@ WHILE @@TRANCOUNT < @Result BEGIN TRANSACTION;""",
     "row_count": "SET {0} = @@ROWCOUNT;",
     "fail": f"SET @Text = REPLACE({{0}}, N'%', N'%%');\nTHROW {RAISED}, @Text, 1;",
     "lock": _LOCK,
-    "create_temporary": "SELECT * INTO {0} FROM ({1}) AS kept;",
+    "create_temporary": "SELECT * INTO {0} FROM ({1}) AS kept OPTION (RECOMPILE);",
     "analyze": "",  # SQL Server refreshes outdated statistics before it plans a query.
     "tag_session": "SET @Tag = CAST(CAST(COALESCE({0}, 0) AS bigint) AS binary(8));\nSET CONTEXT_INFO @Tag;",
     "clear_landing": """SET @Text = CONCAT(N'DELETE FROM ', {0}, N' WHERE ', QUOTENAME({1}), N' <= ', {2});

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
+from operator import eq
 from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
@@ -77,6 +78,11 @@ class TSql(Dialect):
     def differs(self, staged: sa.FromClause, stored: sa.FromClause, tracked: Sequence[Column]) -> Expr:
         # `=` ignores trailing spaces, and usually case.
         return self.digest(staged, tracked) != stored.c.RowHash
+
+    def same_hash(self, one: Expr, other: Expr) -> Expr:
+        # Every T-SQL engine can hash-join on a number, but not every one on binary values.
+        leading = (sa.cast(sa.func.substring(value, 1, 8), sa.BigInteger) for value in (one, other))
+        return (one == other) & eq(*leading)
 
     def temporary(self, name: str, query: Query) -> sa.TableClause:
         return sa.table(f"#{name}", *(sa.column(key, c.type) for key, c in query.selected_columns.items()))
@@ -219,6 +225,10 @@ class TSql(Dialect):
                     f"SET @Text = CONCAT(N'EXEC ', {self.sql(name)}, N' {names}');\n"
                     f"EXEC sp_executesql @Text, N'{signature}', {names};"
                 )
+
+    def fill(self, statement: p.Fill) -> str:
+        # With the table to itself, an insert can be minimally logged. Readers use row versions and do not wait.
+        return f"{self.sql(statement.insert.with_hint('WITH (TABLOCK)'))};"
 
     def _branch(self, statements: p.Block) -> str:
         # A block may not be empty.
