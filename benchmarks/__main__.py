@@ -6,7 +6,8 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
-from benchmarks.workloads import WORKLOADS, Bench, Timings
+from benchmarks.bench import Bench, Timings
+from benchmarks.workloads import WORKLOADS
 from controlplane.local.postgres import PostgresServer
 from tests.support.databases import SourceDatabase
 from tests.support.installation import Installation
@@ -28,7 +29,7 @@ def report(timings: Timings) -> None:
         own = median(whole for whole, _ in tools["Yres"])
         for tool, runs in tools.items():
             whole, working = zip(*runs, strict=True)
-            line = f"  {tool:12}{median(whole):7.2f} s  ({min(whole):.2f} to {max(whole):.2f})"
+            line = f"  {tool:12}{median(whole):8.3f} s  ({min(whole):.3f} to {max(whole):.3f})"
             against = f"  {median(whole) / own:.1f} times Yres's; {median(working):.2f} s without start-up"
             print(line if tool == "Yres" else line + against, flush=True)
 

@@ -3,6 +3,7 @@
 STRUCTURE = """id bigint, customer integer, quantity integer, name text, email text, city text, country text, note text,
     amount numeric(12, 2), active boolean, ordered date, updated timestamp"""
 COLUMNS = "id, customer, quantity, name, email, city, country, note, amount, active, ordered, updated"
+GONE = "id % 200 = 2"
 
 
 def create(table: str) -> str:
@@ -22,7 +23,7 @@ def insert(table: str, first: int, last: int) -> str:
 def churn(table: str, rows: int) -> str:
     """1% changed, 0.5% new and 0.5% gone."""
     return f"""UPDATE {table} SET amount = amount + 1 WHERE id % 100 = 1;
-        DELETE FROM {table} WHERE id % 200 = 2;
+        DELETE FROM {table} WHERE {GONE};
         {insert(table, rows + 1, rows + rows // 200)}"""
 
 

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from benchmarks import data
+from benchmarks.bench import Bench, Timings
+from benchmarks.yres import Yres
+from tests.support.databases import execute
 
 TABLE = "shaped"
 
@@ -66,3 +69,30 @@ SHAPES = {
     "20 versions a key": Shape(200_000, versions=20),
     "No primary key": Shape(fill=lambda rows: f"{_orders(rows)}; {_REKEYED}"),
 }
+
+
+def _verify(bench: Bench, yres: Yres, shape: Shape) -> None:
+    """Each id's latest current row has the source's amount. FULL also keeps the rows that are gone."""
+    amounts = "SELECT count(*), sum(hashtextextended(ROW(id, amount)::text, 0)::numeric) FROM {} WHERE {}"
+    compared = f"NOT ({data.GONE})" if shape.load_type == "FULL" else "true"
+    latest = f"(SELECT DISTINCT ON (id) id, amount FROM {yres.history(TABLE)} WHERE IsCurrent = 1 ORDER BY id, ETL_Date DESC) h"
+    if execute(yres.warehouse, amounts.format(latest, compared)) != bench.source.execute(
+        amounts.format(TABLE, compared)
+    ):
+        raise SystemExit("Yres's history is wrong.")
+
+
+def shapes(bench: Bench) -> Timings:
+    for name, shape in SHAPES.items():
+        rows = int(shape.rows * bench.scale)
+        bench.source.execute(f"DROP TABLE IF EXISTS {TABLE}; {shape.fill(rows)}")
+        bench.source.execute(f"VACUUM ANALYZE {TABLE}")
+        repeats = [Yres(bench.installation, bench.source) for _ in range(bench.repeats)]
+        for yres in repeats:
+            yres.add(TABLE, shape.load_type, **shape.options)
+        yield from bench.load(f"{name}, {rows:,} rows: first load", repeats)
+        for yres in repeats * (shape.versions - 1):
+            yres.post("runs/", load_type="RELOAD")
+        bench.source.execute(shape.change(rows))
+        yield from bench.load(f"{name}, {rows:,} rows: next load", repeats)
+        _verify(bench, repeats[0], shape)

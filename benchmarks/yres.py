@@ -19,6 +19,7 @@ class Yres(Tool):
     def __init__(self, installation: Installation, source: SourceDatabase) -> None:
         self.installation = installation
         self.env = installation.new_env()
+        self.request: dict[str, str] = {}
         self.post("sources/", name="Bench", type="POSTGRESQL", connection=source.connection)
         self.post("sources/Bench/refresh/")
         self.warehouse = self.post("readers/", name="benchmark")["dsn"]
@@ -41,7 +42,7 @@ class Yres(Tool):
         return seconds, result
 
     def load(self) -> tuple[float, float]:
-        seconds, self.last_run = self.timed("runs/")
+        seconds, self.last_run = self.timed("runs/", **self.request)
         return seconds, seconds
 
     def history(self, table: str) -> str:

@@ -13,6 +13,7 @@ RAISED = "YR001"
 TEMPLATES = {
     # Expressions
     "utc_now": "(clock_timestamp() AT TIME ZONE 'UTC')",
+    "statement_time": "(statement_timestamp() AT TIME ZONE 'UTC')",
     "add_seconds": "({0} + make_interval(secs => {1}))",
     "add_microsecond": "({0} + interval '1 microsecond')",
     "seconds_between": "CAST(extract(epoch FROM {1} - {0}) AS float8)",

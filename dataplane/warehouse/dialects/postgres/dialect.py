@@ -56,10 +56,14 @@ _SENT = {Kind.REAL: "float4send", Kind.DOUBLE: "float8send", Kind.INTERVAL: "int
 _SENT |= {Kind.JSON: "json_send", Kind.JSONB: "jsonb_send"}
 _INDEXABLE_CHARACTERS = 500  # Of four bytes each, within a B-tree entry's 2,704.
 _SESSION = {"TimeZone": "UTC", "DateStyle": "ISO", "IntervalStyle": "postgres", "extra_float_digits": "3"}
-_BULK = _SESSION | {"client_encoding": "UTF8", "plan_cache_mode": "force_custom_plan", "random_page_cost": "1.1"}
-# The planner takes a hash for as cheap as an addition, and would not hand it to parallel workers.
-_BULK |= {"parallel_tuple_cost": "0"}
-_BULK |= {"backend_flush_after": "2MB"}  # The disk writes while rows are hashed, and not all at the commit.
+_BULK = _SESSION | {
+    "client_encoding": "UTF8",
+    "plan_cache_mode": "force_custom_plan",
+    "random_page_cost": "1.1",
+    "parallel_tuple_cost": "0",  # The planner takes a hash for as cheap as an addition, and would keep it from workers.
+    "backend_flush_after": "2MB",  # The disk writes while rows are hashed, and not all at the commit.
+    "default_statistics_target": "10",  # Enough for the next load. Autovacuum takes the full sample.
+}
 
 
 class Postgres(Dialect):

@@ -28,7 +28,7 @@ SCRATCH = "DECLARE @Text nvarchar(max), @Result int, @Tag varbinary(128);"
 
 TEMPLATES = {
     # Expressions
-    "utc_now": "CAST(SYSUTCDATETIME() AS datetime2(6))",
+    **dict.fromkeys(("utc_now", "statement_time"), "CAST(SYSUTCDATETIME() AS datetime2(6))"),
     "add_seconds": "DATEADD(second, CAST({1} AS int), {0})",
     "add_microsecond": "DATEADD(microsecond, 1, {0})",
     "seconds_between": "(CAST(DATEDIFF_BIG(millisecond, {0}, {1}) AS float) / 1000)",
