@@ -1,4 +1,4 @@
-"""This process's open warehouse connections, capped across all planes."""
+"""This process's open warehouse connections: over all planes, `MAX_IDLE` or the most that it has used at once."""
 
 import os
 import threading
@@ -29,10 +29,13 @@ class _Idle:
 
 _idle: list[_Idle] = []
 _inherited: list[_Idle] = []
+_in_use = 0
 _guard = threading.Lock()
 
 
 def _forget_after_fork() -> None:
+    global _in_use
+    _in_use = 0
     # Closing them, or letting them be collected, would end the parent's sessions.
     _inherited.extend(_idle)
     _idle.clear()
@@ -63,9 +66,25 @@ def _take(login: Login) -> sa.Connection | None:
 def _keep(login: Login, connection: sa.Connection) -> None:
     with _guard:
         _idle.append(_Idle(login, connection, time.monotonic()))
-        surplus = _idle.pop(0) if len(_idle) > MAX_IDLE else None
-    if surplus:
-        surplus.connection.invalidate()
+    _close_oldest(keep=MAX_IDLE)
+
+
+def _close_oldest(keep: int) -> None:
+    with _guard:
+        surplus = [_idle.pop(0) for _ in range(len(_idle) - max(0, keep))]
+    for idle in surplus:
+        idle.connection.invalidate()
+
+
+def _open(dialect: Dialect, login: Login) -> sa.Connection:
+    _close_oldest(keep=MAX_IDLE - _in_use)
+    return retried(dialect, _engine(dialect, login).connect)
+
+
+def _count_use(change: int) -> None:
+    global _in_use
+    with _guard:
+        _in_use += change
 
 
 def close_idle(login: Login) -> None:
@@ -91,11 +110,15 @@ def retried(dialect: Dialect, attempt: Callable[[], Result], recover: Callable[[
 @contextmanager
 def borrowed(dialect: Dialect, login: Login) -> Iterator[sa.Connection]:
     """A connection that is kept for reuse, unless its user invalidated it."""
-    connection = _take(login) or retried(dialect, _engine(dialect, login).connect)
+    _count_use(1)
     try:
-        yield connection
+        connection = _take(login) or _open(dialect, login)
+        try:
+            yield connection
+        finally:
+            if connection.invalidated:
+                close_idle(login)
+            else:
+                _keep(login, connection)
     finally:
-        if connection.invalidated:
-            close_idle(login)
-        else:
-            _keep(login, connection)
+        _count_use(-1)
