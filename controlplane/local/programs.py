@@ -42,7 +42,7 @@ def workers(home: Home) -> list[Program]:
         Program(home, "runner", ["dataplane.runner"], runner_environment),
         Program(home, "jobs", [*worker, "--queues=jobs", "--hostname=jobs@%h", "--concurrency=4"], os.environ),
         Program(home, "azure", [*worker, "--queues=azure", "--hostname=azure@%h", "--concurrency=6"], os.environ),
-        Program(home, "sweep", [*worker, "--queues=sweep", "--hostname=sweep@%h", "--concurrency=2"], os.environ),
+        Program(home, "sweep", [*worker, "--queues=sweep", "--hostname=sweep@%h", "--concurrency=4"], os.environ),
         # A schedule file that a kill left half written would stop every later start.
         Program(home, "beat", [*celery, "beat", "--scheduler=celery.beat:Scheduler"], os.environ),
     ]

@@ -1,5 +1,6 @@
 """From an environment to its data plane. Only this module knows which class serves which kind."""
 
+from collections.abc import Sequence
 from functools import cache
 
 from django.conf import settings
@@ -14,6 +15,7 @@ from dataplane.azure.site import AzureCredential, AzureSite
 from dataplane.descriptors import DescriptorStore
 from dataplane.errors import Conflict, Unavailable
 from dataplane.plane import Plane
+from dataplane.runner import rest
 from dataplane.runner.plane import Host, RunnerPlane
 
 
@@ -79,6 +81,13 @@ def plane_of(environment: Environment) -> Plane:
         return hosted_plane(environment.plane_id)
     setup = setup_of(environment)
     return azure_plane_at(setup.credential, setup.site)
+
+
+def needing_a_sweep(environments: Sequence[Environment]) -> list[Environment]:
+    """A run can start in Data Factory without Yres, so only hosted planes rest."""
+    hosted = [environment.plane_id for environment in environments if not environment.is_on_azure]
+    resting = rest.resting(settings.RUNNER_BROKER_URL, hosted)
+    return [environment for environment in environments if environment.plane_id not in resting]
 
 
 def ready_plane(environment: Environment | None) -> Plane:

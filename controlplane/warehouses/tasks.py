@@ -10,22 +10,40 @@ from controlplane.celery import app
 from controlplane.locks import try_lock
 from controlplane.organizations.models import Environment, EnvironmentStatus
 from controlplane.tenancy import all_tenants, tenant
-from controlplane.warehouses.planes import plane_of
+from controlplane.warehouses.planes import needing_a_sweep, plane_of
 from dataplane.errors import YresError
 
 logger = logging.getLogger(__name__)
 
 QUICK_SECONDS = 2
+SLOW_LANES = 2
 
 
 @app.task(name="sweep.planes", soft_time_limit=10, time_limit=12)
 def sweep_planes() -> None:
-    """Planes that were slow or unreachable last time come last, and share the rest of the round by lot."""
+    """Planes that were slow or unreachable last time share a few lanes by lot, so that they never hold every worker."""
     with all_tenants():
-        ready = Environment.objects.filter(status=EnvironmentStatus.READY).order_by("slow_to_sweep", "?")
-        places = list(ready.values_list("organization_id", "pk"))
-    for place in places:
-        sweep_plane.apply_async(place, expires=settings.SWEEP_SECONDS)
+        due = needing_a_sweep(list(Environment.objects.filter(status=EnvironmentStatus.READY).order_by("?")))
+    slow = []
+    for environment in due:
+        place = (environment.organization_id, environment.pk)
+        if environment.slow_to_sweep:
+            slow.append(place)
+        else:
+            sweep_plane.apply_async(place, expires=settings.SWEEP_SECONDS)
+    for lane in range(SLOW_LANES):
+        _continue_lane(slow[lane::SLOW_LANES], time.time() + settings.SWEEP_SECONDS)
+
+
+@app.task(name="sweep.lane", soft_time_limit=10, time_limit=12)
+def sweep_lane(places: list[tuple[int, int]], round_end: float) -> None:
+    sweep_plane(*places[0])
+    _continue_lane(places[1:], round_end)
+
+
+def _continue_lane(places: list[tuple[int, int]], round_end: float) -> None:
+    if places and (left := round_end - time.time()) > 0:
+        sweep_lane.apply_async((places, round_end), expires=left)
 
 
 @app.task(name="sweep.plane", soft_time_limit=10, time_limit=12)

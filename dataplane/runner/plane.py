@@ -6,10 +6,12 @@ from dataplane.descriptors import PlaneDescriptor
 from dataplane.plane import Plane
 from dataplane.postgres import provisioning as postgres
 from dataplane.reach import Reach
+from dataplane.runner import rest
 from dataplane.runner.nudges import nudge
 from dataplane.sqlserver import provisioning as sqlserver
 from dataplane.storage import Folder
 from dataplane.vault import FileVault
+from dataplane.warehouse import workflow
 from dataplane.warehouse.dialects.base import Login, Roles
 from dataplane.warehouse.dialects.postgres.dialect import POSTGRES
 from dataplane.warehouse.dialects.tsql.dialect import TSQL
@@ -40,7 +42,14 @@ class RunnerPlane(Plane):
         self._provisioning = PROVISIONING[descriptor.engine]
 
     def wake_executors(self, loads: int) -> None:
+        rest.end(self._broker_url, self.descriptor.id)
         nudge(self._broker_url, self.descriptor.id, loads)
+
+    def sweep(self) -> bool:
+        behind = super().sweep()
+        with self.warehouse.session() as session:
+            rest.begin_if(self._broker_url, self.descriptor.id, lambda: workflow.is_idle(session))
+        return behind
 
     def create_reader(self, name: str) -> str:
         host = self._host

@@ -28,9 +28,8 @@ logger = logging.getLogger(__name__)
 
 CANCELLED = "cancelled"
 
-_DONE_RUNS = sa.select(pipelines.c.RunId).where(
-    pipelines.c.Status == "RUNNING", ~sa.exists().where(load_log.c.RunId == pipelines.c.RunId, is_active())
-)
+_OPEN_RUNS = sa.select(pipelines.c.RunId).where(pipelines.c.Status == "RUNNING")
+_DONE_RUNS = _OPEN_RUNS.where(~sa.exists().where(load_log.c.RunId == pipelines.c.RunId, is_active()))
 _THIS_RUN_IF_DONE = _DONE_RUNS.where(pipelines.c.RunId == sa.bindparam("run"))
 _DEMAND = sa.select(sa.select(sa.func.count()).where(is_waiting).scalar_subquery(), free_slots)
 
@@ -122,6 +121,10 @@ def loads_ready(session: Session) -> int:
     """How many waiting loads could start now."""
     (demand,) = session.rows(_DEMAND)
     return max(0, int(min(demand)))
+
+
+def is_idle(session: Session) -> bool:
+    return session.first(_OPEN_RUNS) is None
 
 
 def clear_stage(session: Session, load_id: int) -> None:

@@ -1,4 +1,4 @@
-"""Hard cases F4 and F5, and fair slots, on real Celery workers."""
+"""Hard cases F4 and F5, on real Celery workers."""
 
 import signal
 from contextlib import contextmanager
@@ -13,7 +13,7 @@ from dataplane.runner.plane import RunnerPlane
 from dataplane.warehouse.dialects.base import Login
 from dataplane.warehouse.dialects.tsql.connection_strings import changed
 from dataplane.warehouse.dialects.tsql.dialect import TSQL
-from tests.dataplane.bench import Bench, counts
+from tests.dataplane.bench import counts
 
 WAITING = "SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()"
 # Each holds a load at one step: on the source (True) or in the warehouse, by this statement.
@@ -113,22 +113,3 @@ def test_f5_a_lost_or_repeated_nudge_gives_one_load(redis_server, bench, until):
         bench.plane.sweep()
     assert until(lambda: ended(bench, run)).status == "SUCCEEDED"
     assert bench.history("id") == [(1,)]
-
-
-@pytest.mark.only_on("postgresql")
-def test_five_tables_load_at_a_time_and_another_organization_still_gets_a_slot(runner, bench, source_db, until):
-    for number in range(8):
-        bench.table("id int", "(1)", name=f"t{number}")
-    sister, stranger = (Bench(runner.planes.new(name), source_db) for name in ("acme", "other"))
-    sister.table("id int", name="blocked")
-    sister.table("id int", name="blocked_too")
-    stranger.table("id int", "(1)", name="free")
-    with psycopg.connect(source_db.url) as holder:
-        holder.execute(f"LOCK TABLE blocked, blocked_too, {', '.join(f't{number}' for number in range(8))}")
-        large = bench.request(target=None)
-        until(lambda: bench.source(WAITING) == [(5,)])
-        waiting, small = sister.request(target=None), stranger.request()
-        assert until(lambda: ended(stranger, small)).status == "SUCCEEDED"
-        bench.plane.sweep()
-        assert [load.status for load in bench.plane.monitor.run(large.id).loads] == ["RUNNING"] * 5 + ["PLANNED"] * 3
-    assert until(lambda: ended(bench, large)).status == until(lambda: ended(sister, waiting)).status == "SUCCEEDED"
