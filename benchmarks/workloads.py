@@ -7,6 +7,7 @@ from benchmarks.comparisons import delta, image, many_tables
 from benchmarks.estate import estate
 from benchmarks.growth import growth
 from benchmarks.shapes import shapes
+from benchmarks.tenants import tenants
 
 WORKLOADS: dict[str, Callable[[Bench], Timings]] = {
     "image": image,
@@ -15,4 +16,5 @@ WORKLOADS: dict[str, Callable[[Bench], Timings]] = {
     "growth": growth,
     "shapes": shapes,
     "estate": estate,
+    "tenants": tenants,
 }
