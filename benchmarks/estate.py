@@ -1,27 +1,22 @@
 """Every screen and API list of one large environment: 2,000 tables, 500,000 loads and 5M steps."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from statistics import quantiles
-from typing import TYPE_CHECKING
 from urllib.parse import urljoin, urlsplit
 
 import httpx
 import psycopg
 
 from benchmarks import estate_data, estate_requests
+from benchmarks.bench import Bench, Timings
 from controlplane.local.postgres import PostgresServer
 from controlplane.local.settings import CONTROL_DATABASE
 from tests.support.databases import SourceDatabase, execute
 from tests.support.installation import Installation
-
-if TYPE_CHECKING:
-    from benchmarks.workloads import Bench, Timings
 
 SAMPLES = 20  # For each repeat.
 SCHEMAS = {"erp": {"main": 1400}, "crm": {"sales": 200, "service": 200, "marketing": 200}}

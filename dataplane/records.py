@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 from uuid import UUID
 
 from dataplane.datatypes import DataType
@@ -96,9 +96,19 @@ class Progress:
     seconds_left: float | None
 
 
+class TableLine(NamedTuple):
+    """Just enough of a table to place it in the Monitoring tree, as that takes all of them."""
+
+    id: int
+    target: str
+    source: str
+    schema: str
+    status: Status | None
+
+
 @dataclass(frozen=True)
 class TableStatus:
-    """A line of the Monitoring tree. `status` is that of the latest load that was not skipped."""
+    """`status` is that of the latest load that was not skipped."""
 
     target: str
     source: str

@@ -3,6 +3,7 @@ import logging
 from django.db import transaction
 from kombu.exceptions import OperationalError
 
+from controlplane.accounts.models import User
 from controlplane.celery import app
 from controlplane.jobs.models import ACTIVE, Job, JobKind
 from controlplane.organizations.access import OrganizationAccess
@@ -14,8 +15,6 @@ from dataplane.errors import Conflict, NotFound
 from dataplane.records import Page
 
 logger = logging.getLogger(__name__)
-
-_RELATED = ("environment", "requested_by")
 
 
 def enqueue(access: OrganizationAccess, kind: JobKind, subject: str, **arguments: object) -> Job:
@@ -46,7 +45,7 @@ def nudge(job: Job) -> None:
 def get_job(access: OrganizationAccess, job_id: int) -> Job:
     """Everyone may follow the jobs that they asked for, which is all that staff from outside can see."""
     with access.scope():
-        job = Job.objects.select_related(*_RELATED).filter(pk=job_id).first()
+        job = Job.objects.select_related("environment", "requested_by").filter(pk=job_id).first()
     if job is None or (job.requested_by != access.caller.user and not access.is_member):
         raise NotFound("There is no such job. Check its id.")
     if job.requested_by != access.caller.user:
@@ -57,8 +56,13 @@ def get_job(access: OrganizationAccess, job_id: int) -> Job:
 def list_jobs(access: OrganizationAccess, cursor: str | None = None, limit: int = 50) -> Page[Job]:
     access.require(Permission.JOBS_READ)
     with access.scope():
-        jobs = Job.objects.prefetch_related(*_RELATED)  # A page has few of each.
-        return newest_first(jobs, lambda job: job, cursor, limit)
+        page = newest_first(Job.objects.all(), lambda job: job, cursor, limit)
+        # A page names few of these, and a join would build each again for every job.
+        environments = Environment.objects.in_bulk()
+    users = User.objects.in_bulk({job.requested_by_id for job in page.results})
+    for job in page.results:
+        job.environment, job.requested_by = environments.get(job.environment_id), users.get(job.requested_by_id)
+    return page
 
 
 def refuse_if_busy(environment: Environment) -> None:

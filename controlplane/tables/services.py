@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.db import transaction
@@ -9,11 +9,19 @@ from controlplane.jobs.models import Job, JobKind
 from controlplane.organizations.access import Access
 from controlplane.organizations.permissions import Permission
 from dataplane.definitions import LoadType, NewTable
-from dataplane.records import Drift, Event, Page, Table, TableStatus, Undo
+from dataplane.records import Drift, Event, Page, Table, TableLine, TableStatus, Undo
 
 
 def table_tree(access: Access, search: str = "", status: str | None = None) -> list[TableStatus]:
     return access.plane(Permission.MONITORING_READ).monitor.tables(search, status)
+
+
+def outline(access: Access, search: str = "", status: str | None = None) -> list[TableLine]:
+    return access.plane(Permission.MONITORING_READ).monitor.outline(search, status)
+
+
+def tables_by_target(access: Access, lines: Iterable[TableLine]) -> dict[str, TableStatus]:
+    return access.plane(Permission.MONITORING_READ).monitor.tables_by_target(lines)
 
 
 def list_tables(access: Access, cursor: str | None = None, limit: int = 100) -> Page[TableStatus]:

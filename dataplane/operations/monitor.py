@@ -1,5 +1,6 @@
 """What the screens and the API read, and the settings."""
 
+from collections.abc import Iterable
 from uuid import UUID
 
 from dataplane.records import (
@@ -12,6 +13,7 @@ from dataplane.records import (
     RunDetail,
     Setting,
     Table,
+    TableLine,
     TableStatus,
     Timeline,
 )
@@ -33,6 +35,14 @@ class Monitor:
     def tables(self, search: str = "", status: str | None = None) -> list[TableStatus]:
         with self._warehouse.session() as session:
             return tables.tree(session, search, status)
+
+    def outline(self, search: str = "", status: str | None = None) -> list[TableLine]:
+        with self._warehouse.session() as session:
+            return tables.outline(session, search, status)
+
+    def tables_by_target(self, lines: Iterable[TableLine]) -> dict[str, TableStatus]:
+        with self._warehouse.session() as session:
+            return tables.by_target(session, {line.id for line in lines})
 
     def table_page(self, cursor: str | None = None, limit: int = 100) -> Page[TableStatus]:
         with self._warehouse.session() as session:

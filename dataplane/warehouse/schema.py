@@ -212,6 +212,8 @@ load_log = sa.Table(
     sa.Column("UndoneAt", MOMENT),
     sa.Index("LoadLog_Table", "TableId", "LoadId"),
     sa.Index("LoadLog_Run", "RunId"),
+    # For readers of the monitoring views.
+    sa.Index("LoadLog_Target", "Target", "LoadId"),
     sa.Index("LoadLog_Start", "StartTime"),
     schema=LOAD_MANAGEMENT,
 )

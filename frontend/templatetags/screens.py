@@ -11,7 +11,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.text import camel_case_to_spaces
 from django.utils.timesince import timesince
 
-from dataplane.records import Progress, Status
+from dataplane.records import Progress, Status, TableLine, TableStatus
 from frontend import wording
 from frontend.addresses import address
 from frontend.progress import gauge
@@ -79,8 +79,14 @@ def field(bound: BoundField) -> dict[str, Any]:
 
 
 @register.inclusion_tag("frontend/parts/progress.html")
-def so_far(progress: Progress, *, bar: bool = True) -> dict[str, Any]:
-    return {"gauge": gauge(progress), "bar": bar}
+def so_far(progress: Progress) -> dict[str, Any]:
+    return {"gauge": gauge(progress)}
+
+
+@register.filter
+def in_full(lines: list[TableLine], tables: dict[str, TableStatus]) -> list[TableStatus]:
+    """Without any that was removed since the lines were read."""
+    return [tables[line.target] for line in lines if line.target in tables]
 
 
 @register.filter

@@ -5,7 +5,7 @@ from controlplane.paging import slice_of
 from controlplane.runs import services as runs
 from controlplane.tables import services as tables
 from dataplane.definitions import TableOptions
-from dataplane.records import ACTIVE, Status, Table, TableStatus
+from dataplane.records import ACTIVE, Status, Table, TableLine
 from frontend import tree
 from frontend.advice import advise
 from frontend.screen import Screen, inside
@@ -36,14 +36,20 @@ def monitoring(screen: Screen) -> HttpResponse:
     # Read first: if nothing was active by then, the rest is final and polling can stop.
     health = runs.health(screen.access)
     search, status = screen.query.get("q", ""), screen.choice("status", _FILTERS)
-    matches = tables.table_tree(screen.access, search, status or None)
+    matches = tables.outline(screen.access, search, status or None)
     selected: tuple[str, ...]
+    in_pane: list[TableLine] = []
     if target := screen.query.get("target"):
         table = tables.get_table(screen.access, target)
         selected, pane = tree.path_of(table), _table_pane(screen, table)
     else:
         selected = tuple(part for name in ("source", "schema") if (part := screen.query.get(name)))
-        pane = _branch_pane(screen, matches, selected)
+        listed = sorted(
+            (line for line in matches if tree.path_of(line)[: len(selected)] == selected), key=tree.severity
+        )
+        page = slice_of(listed, screen.query.get("cursor"), _TABLES_PER_PAGE)
+        pane, in_pane = {"listed": len(listed), "page": page}, page.results
+    branches = tree.grow(matches, selected, screen.query.getlist("flip"))
     return screen.render(
         "monitoring/page",
         health=health,
@@ -53,14 +59,10 @@ def monitoring(screen: Screen) -> HttpResponse:
         filtered=search or status,
         matches=len(matches),
         selected=selected,
-        tree=tree.grow(matches, selected, screen.query.getlist("flip")),
+        tree=branches,
+        shown=tables.tables_by_target(screen.access, [*tree.visible(branches), *in_pane]),
         **pane,
     )
-
-
-def _branch_pane(screen: Screen, matches: list[TableStatus], path: tuple[str, ...]) -> dict[str, object]:
-    listed = sorted((table for table in matches if tree.path_of(table)[: len(path)] == path), key=tree.severity)
-    return {"listed": len(listed), "page": slice_of(listed, screen.query.get("cursor"), _TABLES_PER_PAGE)}
 
 
 def _table_pane(screen: Screen, table: Table) -> dict[str, object]:

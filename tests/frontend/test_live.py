@@ -22,6 +22,7 @@ def test_progress_shows_live_keeps_the_dialog_and_focus_and_then_stops(screen, s
         screen.run_now()
         screen.expect_latest("Running", of=2)
         expect(screen.loads.first.locator("td.number").nth(1)).to_have_text(re.compile("^[1-9]"))
+        expect(page.locator("#progress")).to_contain_text(re.compile(r"Copied [1-9].*rows/s", re.DOTALL))
 
         search = page.get_by_label("Search tables")
         search.press_sequentially("slo")
@@ -33,10 +34,12 @@ def test_progress_shows_live_keeps_the_dialog_and_focus_and_then_stops(screen, s
         screen.follow("Steps")
         screen.dialog.get_by_text("Settings as they were").click()
         expect(screen.dialog.get_by_role("heading")).to_contain_text("Running")
+        expect(screen.dialog.get_by_role("progressbar")).to_be_visible()
 
     expect(screen.dialog.get_by_role("heading")).to_contain_text("Succeeded")
     expect(screen.dialog.get_by_text("shrink_guard")).to_be_visible()
     expect(page.locator("[hx-trigger^=every]")).to_have_count(0)
+    expect(page.get_by_role("progressbar")).to_have_count(0)
     page.keyboard.press("Escape")
     expect(screen.loads.first.get_by_label("Steps")).to_be_focused()
     expect(screen.loads.first).to_contain_text("9,000")

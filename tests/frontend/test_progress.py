@@ -8,7 +8,7 @@ from frontend.progress import Gauge, gauge
     ("copied", "expected", "shown"),
     [
         (0, None, Gauge("Copying", "No rows counted yet")),
-        (0, 5000, Gauge("Copying about 5,000 rows", "No rows counted yet")),
+        (0, 4993, Gauge("Copying about 5,000 rows", "No rows counted yet")),
         (1000, 4000, Gauge("Copied 1,000 of about 4,000 rows", "100 rows/s, about 30 s left, then the merge", "0.250")),
         (10, 4000, Gauge("Copied 10 of about 4,000 rows", "1 row/s, about 1 h 6 min left, then the merge", "0.003")),
         (1000, None, Gauge("Copied 1,000 rows, of an unknown total", "100 rows/s, time left unknown")),

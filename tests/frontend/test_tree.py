@@ -1,9 +1,9 @@
-from dataplane.records import Status, TableStatus
+from dataplane.records import Status, TableLine
 from frontend.tree import MAX_LEAVES, grow, path_of
 
 
 def table(source, schema, name, status=Status.SUCCEEDED):
-    return TableStatus(f"{source}_{schema}_{name}", source, schema, name, "FULL", status, (), 0, None, None)
+    return TableLine(0, f"{source}_{schema}_{name}", source, schema, status)
 
 
 MANY = [table(source, "dbo", f"t{number:04}") for source in ("Crm", "Erp") for number in range(1000)]

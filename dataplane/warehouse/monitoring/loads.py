@@ -55,14 +55,11 @@ def _brief_fields(row: Sequence[Any]) -> tuple[Any, ...]:
     return id_, target, _STATUS[status], load_type, copied, new, delta, closed, error, code, warnings, so_far
 
 
-def _fields(row: Row) -> tuple[Any, ...]:
+def _record(row: Row) -> Load:
     run, planned, started, ended, seconds, undone_by, undone_at, can_roll_back, *_ = row[len(_BRIEF) :]
     times = with_zone(planned), with_zone(started), with_zone(ended), seconds
-    return *_brief_fields(row[: len(_BRIEF)]), run, *times, undone_by, with_zone(undone_at), bool(can_roll_back)
-
-
-def _record(row: Row) -> Load:
-    return Load(*_fields(row))
+    fields = *_brief_fields(row[: len(_BRIEF)]), run, *times, undone_by, with_zone(undone_at), bool(can_roll_back)
+    return Load(*fields)
 
 
 def _steps(rows: Sequence[Row]) -> tuple[Step, ...]:
@@ -100,7 +97,7 @@ def detail(session: Session, load_id: int) -> LoadDetail:
     if row is None:
         raise NotFound("This environment has no such load.")
     return LoadDetail(
-        *_fields(row),
+        **vars(_record(row)),
         steps=_steps(session.rows(_STEPS_OF_LOAD, load=load_id)),
         etl_date=with_zone(row.ETL_Date),
         script=row.DeltaScript or "",

@@ -1,12 +1,13 @@
 """The state of tables, read from UsedTables so that it costs the same however many loads there were."""
 
+from collections.abc import Collection
 from functools import cache
 
 import sqlalchemy as sa
 
 from dataplane.definitions import LoadType, TableDefinition
 from dataplane.errors import Invalid, NotFound
-from dataplane.records import Health, Page, Status, StoredColumn, Table, TableStatus
+from dataplane.records import Health, Page, Status, StoredColumn, Table, TableLine, TableStatus
 from dataplane.warehouse import names
 from dataplane.warehouse.layout import Layout
 from dataplane.warehouse.monitoring import progress
@@ -14,7 +15,7 @@ from dataplane.warehouse.paging import page
 from dataplane.warehouse.routines.extractor import refusal
 from dataplane.warehouse.schema import definitions, is_active_load, load_log, sources, used_tables
 from dataplane.warehouse.session import Row, Session
-from dataplane.warehouse.sql import WORD, contains_text, count_if, with_zone
+from dataplane.warehouse.sql import WORD, Query, contains_text, count_if, with_zone
 
 _used = used_tables.c
 _OUTCOMES = {"S": Status.SUCCEEDED, "F": Status.FAILED}
@@ -37,6 +38,11 @@ _STATUSES = (
     .select_from(_with_active_load)
     .where(_used.IsActive == 1)
 )
+_LINES = _STATUSES.with_only_columns(
+    *used_tables.c["TableId", "Target", "Source", "SourceSchema"], load_log.c.LoadStatus, _used.RecentLoads
+)
+# As literals, because SQL Server takes 2,100 parameters at most.
+_CHOSEN = _STATUSES.where(_used.TableId.in_(sa.bindparam("ids", expanding=True, literal_execute=True)))
 _DETAIL = (
     _STATUSES.add_columns(
         *used_tables.c["Layout", "Versions", "LatestRecord"],
@@ -63,21 +69,40 @@ def _recent(outcomes: str | None) -> tuple[Status, ...]:
     return tuple(_OUTCOMES[letter] for letter in outcomes or "")
 
 
+@cache
+def _latest(active: str | None, outcomes: str | None) -> Status | None:
+    return Status(active) if active else _OUTCOMES[outcomes[-1]] if outcomes else None
+
+
 def _status(row: Row) -> TableStatus:
     target, source, schema, table, load_type, outcomes, rows, loaded_at, changed_at, active, *copy = row
-    recent = _recent(outcomes)
-    status = Status(active) if active else recent[-1] if recent else None
+    status, recent = _latest(active, outcomes), _recent(outcomes)
     times = with_zone(loaded_at), with_zone(changed_at)
     so_far = progress.progress(*copy[:4]) if status is Status.RUNNING else None
     return TableStatus(target, source, schema, table, load_type, status, recent, rows, *times, progress=so_far)
 
 
-def tree(session: Session, search: str, status: str | None) -> list[TableStatus]:
+def _matching(query: Query, search: str, status: str | None) -> Query:
     if status and status not in _HAS_STATUS:
         raise Invalid(f"A table's status is one of {', '.join(_HAS_STATUS)}.", field="status")
     path = _used.Source + "." + _used.SourceSchema + "." + _used.SourceTable
-    query = _STATUSES.where(contains_text(search, _used.Target, path), _HAS_STATUS.get(status or "", sa.true()))
-    return [_status(row) for row in session.rows(query.order_by(_used.Source, _used.SourceSchema, _used.SourceTable))]
+    query = query.where(contains_text(search, _used.Target, path), _HAS_STATUS.get(status or "", sa.true()))
+    return query.order_by(_used.Source, _used.SourceSchema, _used.SourceTable)
+
+
+def tree(session: Session, search: str, status: str | None) -> list[TableStatus]:
+    return [_status(row) for row in session.rows(_matching(_STATUSES, search, status))]
+
+
+def outline(session: Session, search: str, status: str | None) -> list[TableLine]:
+    return [
+        TableLine(id_, target, source, schema, _latest(active, outcomes))
+        for id_, target, source, schema, active, outcomes in session.rows(_matching(_LINES, search, status))
+    ]
+
+
+def by_target(session: Session, ids: Collection[int]) -> dict[str, TableStatus]:
+    return {table.target: table for table in map(_status, session.rows(_CHOSEN, ids=list(ids)))}
 
 
 def listing(session: Session, cursor: str | None, limit: int) -> Page[TableStatus]:

@@ -5,10 +5,11 @@ import sqlalchemy as sa
 from dataplane.warehouse.program import View
 from dataplane.warehouse.routines.loading import load_and_table
 from dataplane.warehouse.schema import MONITORING, events, load_log, pipelines, used_tables
-from dataplane.warehouse.sql import Expr, Query, seconds_between, utc_now
+from dataplane.warehouse.sql import MOMENT, Expr, Query, portable, seconds_between
 
 _load = load_log.c
-runtime = seconds_between(_load.StartTime, sa.func.coalesce(_load.EndTime, utc_now()))
+# PostgreSQL would read all of a view that looks at a running clock, whatever the order and limit.
+runtime = seconds_between(_load.StartTime, sa.func.coalesce(_load.EndTime, portable("statement_time", type_=MOMENT)))
 
 loads_view = View(
     MONITORING,
@@ -16,9 +17,8 @@ loads_view = View(
     sa.select(
         *load_log.c["LoadId", "RunId"],
         pipelines.c.Pipeline,
-        # With UsedTables' Target, a filter on it finds the table's loads by their index.
-        *used_tables.c["Source", "SourceSchema", "SourceTable", "Target"],
-        _load.LoadType,
+        *used_tables.c["Source", "SourceSchema", "SourceTable"],
+        *load_log.c["Target", "LoadType"],
         _load.LoadStatus.label("Status"),
         *load_log.c["PlannedAt", "StartTime", "CopiedAt", "EndTime", "ETL_Date"],
         runtime.label("Runtime"),
@@ -33,15 +33,14 @@ loads_view = View(
 def _loads_since(start: Expr) -> Query:
     return sa.select(
         sa.literal("LOAD").label("Kind"),
-        used_tables.c.Target,
-        *load_log.c["LoadId", "RunId", "LoadType"],
+        *load_log.c["Target", "LoadId", "RunId", "LoadType"],
         _load.LoadStatus.label("Status"),
         start.label("StartTime"),
         _load.EndTime,
         runtime.label("Runtime"),
         _load.Copied,
         _load.ErrorMessage.label("Message"),
-    ).select_from(load_and_table)
+    )
 
 
 monitor_view = View(

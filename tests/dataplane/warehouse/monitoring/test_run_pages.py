@@ -13,11 +13,12 @@ def test_a_running_load_shows_the_same_progress_everywhere_and_none_once_it_has_
     (load,) = run.loads
 
     def everywhere():
-        (in_tree,) = monitor.tables(bench.target)
+        (in_tree,) = monitor.tables_by_target(monitor.outline(bench.target)).values()
         lists = (monitor.run(run.id).loads, monitor.timeline(run.id, None, 5).loads.results)
         return [each.progress for each in (monitor.load(load.id), bench.state, in_tree, *(one for (one,) in lists))]
 
     assert everywhere() == [None] * 5
+    assert monitor.tables_by_target([]) == {}
     change(bench, load, "LoadStatus = 'RUNNING', StartTime = '2020-01-01', Copied = 600, ExpectedRows = 1800")
     for progress in everywhere():
         assert (progress.phase, progress.rows, progress.expected_rows) == (Phase.COPYING, 600, 1800)
