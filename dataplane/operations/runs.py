@@ -44,7 +44,7 @@ def _matching(request: RunRequest) -> Query:
         (used.Target, request.target),
     )
     load_type = inline(request.load_type.value) if request.load_type else used.LoadType
-    ranges = range_count(sa.true() if request.load_filter else has_window(load_type), has_snapshot=sa.false())
+    ranges = inline(1) if request.load_filter else range_count(has_window(load_type), has_snapshot=sa.false())
     return (
         sa.select(used.Source, sources.c.SourceType, ranges.label("Ranges"))
         .join_from(used_tables, sources, sources.c.SourceId == used.SourceId)

@@ -248,8 +248,8 @@ class PipelineRun:
             database.call(properties["storedProcedureName"], properties.get("storedProcedureParameters", {}))
 
     def _do_lookup(self, properties, *_):
-        dataset, first_row_only = self._dataset(properties["dataset"]), properties.get("firstRowOnly", True)
-        return stores.lookup(self._surroundings, dataset, properties["source"], first_row_only=first_row_only)
+        rows = stores.look_up(self._surroundings, self._dataset(properties["dataset"]), properties["source"])
+        return stores.lookup_output(rows, first_row_only=properties.get("firstRowOnly", True))
 
     def _do_copy(self, properties, context, activity):
         ends = self._resolve([*activity["inputs"], *activity["outputs"]], context)

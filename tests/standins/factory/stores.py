@@ -140,7 +140,7 @@ def _for_odbc(value):
     return str(value) if isinstance(value, date | time | UUID) else value
 
 
-def _looked_up(surroundings, dataset, source):
+def look_up(surroundings, dataset, source):
     if source["type"] != "AzureSqlSource":
         names, rows = _read(surroundings, dataset, source)
         return [dict(zip(names, row, strict=True)) for row in rows]
@@ -151,8 +151,7 @@ def _looked_up(surroundings, dataset, source):
         return database.call(source["sqlReaderStoredProcedureName"], source.get("storedProcedureParameters", {}))
 
 
-def lookup(surroundings, dataset, source, *, first_row_only):
-    rows = _looked_up(surroundings, dataset, source)
+def lookup_output(rows, *, first_row_only):
     if rows is None:
         raise ActivityFailure("The stored procedure returned no result set.")
     text = json.dumps(rows[: 1 if first_row_only else LOOKUP_ROWS], default=str)

@@ -51,8 +51,4 @@ def test_a_variable_is_set_and_read():
 
 
 def test_a_lookup_silently_stops_at_5000_rows():
-    class Endless:
-        def call(self, *_):
-            return [{"n": n} for n in range(5001)]
-
-    assert stores.lookup(Endless(), {"sqlReaderStoredProcedureName": ""}, first_row_only=False)["count"] == 5000
+    assert stores.lookup_output([{"n": n} for n in range(5001)], first_row_only=False)["count"] == 5000

@@ -39,7 +39,7 @@ def test_only_a_load_that_reads_all_of_a_large_table_is_split(bench):
         bench.load(load_type="FULL", load_filter="id > 1"),
         bench.load(load_type="FULL"),
     ]
-    assert [len(range_steps(load)) for load in loads] == [4, 0, 0, 4]
+    assert [(counts(load)[0], len(range_steps(load))) for load in loads] == [(100, 4), (100, 0), (99, 0), (100, 4)]
     assert [expected_rows(bench, load) for load in loads] == [100, None, None, 100]
     assert bench.state.watermark == "100"
 
@@ -59,7 +59,8 @@ def test_a_partitioned_table_is_split_once_it_has_grown(bench, monkeypatch):
     bench.add("t")
     assert counts(bench.load()) == (0, 0, 0, 0)
     load = bench.load("INSERT INTO t SELECT generate_series(1, 11000); ANALYZE p")
-    assert (range_steps(load), expected_rows(bench, load)) == ([("Range 1 of 2", 5500), ("Range 2 of 2", 5500)], 11000)
+    assert counts(load)[0] == expected_rows(bench, load) == 11000
+    assert range_steps(load) == [("Range 1 of 2", 5500), ("Range 2 of 2", 5500)]
 
 
 def test_a_table_that_was_emptied_since_it_was_counted_has_one_range(bench):
