@@ -58,8 +58,8 @@ def _brief_fields(row: Sequence[Any]) -> tuple[Any, ...]:
 def _record(row: Row) -> Load:
     run, planned, started, ended, seconds, undone_by, undone_at, can_roll_back, *_ = row[len(_BRIEF) :]
     times = with_zone(planned), with_zone(started), with_zone(ended), seconds
-    fields = *_brief_fields(row[: len(_BRIEF)]), run, *times, undone_by, with_zone(undone_at), bool(can_roll_back)
-    return Load(*fields)
+    rest: tuple[Any, ...] = run, *times, undone_by, with_zone(undone_at), bool(can_roll_back)
+    return Load(*_brief_fields(row[: len(_BRIEF)]), *rest)
 
 
 def _steps(rows: Sequence[Row]) -> tuple[Step, ...]:
