@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from graphlib import TopologicalSorter
 from typing import Any
 
 import sqlalchemy as sa
@@ -54,6 +55,20 @@ def _refuse_clashes(wanted: Bodies, live: Mapping[Key, Any]) -> None:
                 "that Yres did not make, and Yres needs that name. Rename it in Data Factory.",
                 code="name_clash",
             )
+
+
+def _referred_to(value: Any) -> set[str]:
+    if isinstance(value, Mapping):
+        return {value["referenceName"].lower()} if "referenceName" in value else _referred_to(list(value.values()))
+    return {name for inner in value for name in _referred_to(inner)} if isinstance(value, list) else set()
+
+
+def _users_first(keys: set[Key], live: Mapping[Key, Any]) -> list[Key]:
+    """The factory refuses to delete what is still in use."""
+    calls = {key: _referred_to(live.get(key)) for key in keys if key[0] == "pipelines"}
+    callers = {key: [caller for caller in calls if key[1] in calls[caller]] for key in calls}
+    others = sorted(keys - calls.keys(), key=lambda key: list(_KINDS).index(key[0]), reverse=True)
+    return [*TopologicalSorter(callers).static_order(), *others]
 
 
 def _is_due(chore: Row | None, digest: str) -> bool:
@@ -125,7 +140,7 @@ class Publisher:
         """The annotation alone does not make one: a customer's copy of our pipeline carries it too."""
         on_trial = self._for_trials(map(trials.link, session.rows(sa.select(schema.trials))))
         leftovers = {(row.Kind, row.Name) for row in session.rows(sa.select(published))} - {*wanted, *on_trial}
-        for kind, name in sorted(leftovers, key=lambda key: (list(_KINDS).index(key[0]), key[1]), reverse=True):
+        for kind, name in _users_first(leftovers, live):
             if (found := live.get((kind, name))) and _is_ours(found):
                 with suppress(NotFound), explained(f"the removal of '{found['name']}' from {self._subject}"):
                     getattr(self._azure.factory, _KINDS[kind]).delete(*self._factory, found["name"])
