@@ -65,6 +65,12 @@ SHAPES = {
     "200 columns": Shape(100_000, lambda rows: _numbered(rows, *(_MIXED * 50)[:198]), _change_every(50)),
     "Composite text key": Shape(fill=lambda rows: f"{_orders(rows)}; {_REKEYED}, ADD PRIMARY KEY (city, email)"),
     "100 KB values": Shape(2000, lambda rows: _numbered(rows, _LONG_TEXT), _change_every(50)),
+    "DELTA on a text key": Shape(
+        fill=lambda rows: f"{_indexed_orders(rows)}; {_REKEYED}, ADD PRIMARY KEY (email)",
+        change=_touch,
+        load_type="DELTA",
+        options={"delta_columns": ["updated"]},
+    ),
     "Half the rows changed": Shape(change=_change_every(2)),
     "20 versions a key": Shape(200_000, versions=20),
     "No primary key": Shape(fill=lambda rows: f"{_orders(rows)}; {_REKEYED}"),
@@ -75,7 +81,8 @@ def _verify(bench: Bench, yres: Yres, shape: Shape) -> None:
     """Each id's latest current row has the source's amount. FULL also keeps the rows that are gone."""
     amounts = "SELECT count(*), sum(hashtextextended(ROW(id, amount)::text, 0)::numeric) FROM {} WHERE {}"
     compared = f"NOT ({data.GONE})" if shape.load_type == "FULL" else "true"
-    latest = f"(SELECT DISTINCT ON (id) id, amount FROM {yres.history(TABLE)} WHERE IsCurrent = 1 ORDER BY id, ETL_Date DESC) h"
+    current = f"{yres.history(TABLE)} WHERE {yres.is_current}"
+    latest = f"(SELECT DISTINCT ON (id) id, amount FROM {current} ORDER BY id, ETL_Date DESC) h"
     if execute(yres.warehouse, amounts.format(latest, compared)) != bench.source.execute(
         amounts.format(TABLE, compared)
     ):

@@ -19,7 +19,6 @@ from dataplane.warehouse.session import Row, Session
 from dataplane.warehouse.sizes import follow_size
 from dataplane.warehouse.structure.following import CHECK_STRUCTURE, follow_source
 from dataplane.warehouse.structure.planning import table_ref
-from dataplane.warehouse.target.objects import landing_table
 
 
 class Executor:
@@ -82,7 +81,7 @@ class Executor:
                 extract = in_ranges.run(session, reading)
             else:
                 extract = heartbeat.extracts[0] = session.dialect.extract(reading, work.DeltaScript, layout, work.Mark)
-                session.dialect.stage(session, landing_table(layout, session.dialect), work.Mark, extract)
+                session.dialect.stage(session, layout, work.Mark, extract)
         for warning in extract.warnings:
             session.call(write_load_status(LoadId=load_id, Step=COPY, Status="WARNING", Log=warning))
         session.call(

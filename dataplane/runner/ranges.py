@@ -12,7 +12,6 @@ from dataplane.errors import Conflict, SourceError, Unavailable, YresError
 from dataplane.warehouse.layout import Layout
 from dataplane.warehouse.routines.ranges import count_ranges, end_range, plan_ranges, start_range
 from dataplane.warehouse.session import Row, Session, Warehouse
-from dataplane.warehouse.target.objects import landing_table
 
 AT_ONCE = 3
 PAUSES = (1, 5, 15, 40, 60)  # In seconds, after each failure in a row.
@@ -113,7 +112,7 @@ class RangeCopy:
             script = f"{work.DeltaScript} AND ({condition})"
             extract = self._extracts[number] = dialect.extract(reading, script, self._layout, mark)
             with session.translating():
-                dialect.stage(session, landing_table(self._layout, dialect), mark, extract)
+                dialect.stage(session, self._layout, mark, extract)
             session.call(end_range(LoadId=work.LoadId, Range=number, Copied=extract.rows))
         except _PASSING as failure:
             self._causes[number] = failure.full_text.replace("\0", "")

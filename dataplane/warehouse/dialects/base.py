@@ -129,7 +129,7 @@ class Dialect(ABC):
         """Start reading, in a form that `stage` takes."""
 
     @abstractmethod
-    def stage(self, session: Session, landing: sa.Table, mark: int, extract: Extract) -> None: ...
+    def stage(self, session: Session, layout: Layout, mark: int, extract: Extract) -> None: ...
 
     # Structure
 

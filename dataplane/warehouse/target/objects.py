@@ -17,21 +17,19 @@ from dataplane.warehouse.sql import COUNT, FLAG, HASH, MOMENT, Expr, inline, tex
 OPEN_END = datetime(2999, 1, 1)
 
 
-def landing_table(layout: Layout, dialect: Dialect) -> sa.Table:
-    """Where the executor puts rows. STAGE shows them with their hashes, so that only mutations need hashing."""
-    by_columns = layout.matches_keys and dialect.matches_key_columns(layout)
-    columns = (
-        sa.Column(c.name, dialect.column_type(c.type), nullable=not (by_columns and c.key)) for c in layout.loaded
-    )
-    return sa.Table(layout.target, sa.MetaData(), sa.Column(ATTEMPT, COUNT, nullable=False), *columns, schema=LANDING)
-
-
 class Target:
     def __init__(self, layout: Layout, dialect: Dialect) -> None:
         self.layout = layout
         self.dialect = dialect
         self.matches_key_columns = layout.matches_keys and dialect.matches_key_columns(layout)
-        self.landing = landing_table(layout, dialect)
+        staged = (
+            sa.Column(c.name, dialect.column_type(c.type), nullable=not (self.matches_key_columns and c.key))
+            for c in layout.loaded
+        )
+        # Where the executor puts rows. STAGE shows them with their hashes, so that only mutations need hashing.
+        self.landing = sa.Table(
+            layout.target, sa.MetaData(), sa.Column(ATTEMPT, COUNT, nullable=False), *staged, schema=LANDING
+        )
         self.row_id: sa.Column[int] = sa.Column(names.row_id_name(layout.target), COUNT, autoincrement=False)
         self.history = sa.Table(
             layout.target,

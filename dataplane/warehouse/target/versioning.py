@@ -9,7 +9,7 @@ from dataplane.warehouse.program import Block, Counted, If, Read, Set, Temporary
 from dataplane.warehouse.routines.extractor import is_one_of
 from dataplane.warehouse.routines.loading import LOAD, check_shrink
 from dataplane.warehouse.routines.staging import ATTEMPT
-from dataplane.warehouse.sql import COUNT, Expr, Var, count_if, row_number
+from dataplane.warehouse.sql import COUNT, FLAG, Expr, Var, count_if, row_number
 from dataplane.warehouse.target.batch import (
     CLOSED,
     CURRENT,
@@ -29,7 +29,9 @@ from dataplane.warehouse.target.batch import (
 from dataplane.warehouse.target.objects import Target
 
 _ABSENT, _DELETED = Var("Absent", COUNT), Var("Deleted", COUNT)
-VARIABLES = [_ABSENT, _DELETED]
+_SAME = Var("Same", FLAG)
+VARIABLES = [_ABSENT, _DELETED, _SAME]
+_SMALL = 10_000
 _OLD, _NUMBER = "yres$old", "yres$number"
 
 
@@ -112,7 +114,13 @@ def _merge(target: Target, match: _Match, window: Window | None) -> Block:
             [insert_versions(target, changes, sa.case((replaced.is_(None), "N"), else_="D"), is_staged)],
         ),
     ]
-    return [Temporary(changes, query, body)]
+    # Most small tables have not changed, and a temporary table costs them more than the comparison does.
+    is_same = ~query.with_only_columns(staged.c[ATTEMPT]).exists()
+    return [
+        Set(_SAME, 0),
+        If((STAGED + CURRENT <= _SMALL) & (LOAD_TYPE != "DELTAIMAGE"), [If(is_same, [Set(_SAME, 1)])]),
+        If(_SAME == 1, [log_step("Compare", STAGED)], [Temporary(changes, query, body)]),
+    ]
 
 
 def version(target: Target, window: Window | None) -> Block:

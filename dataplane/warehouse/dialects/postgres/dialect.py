@@ -154,9 +154,9 @@ class Postgres(Dialect):
     def extract(self, reading: Reading, script: str, layout: Layout, mark: int) -> Extract:
         return reading.extract(script, self.wanted(layout), mark)
 
-    def stage(self, session: Session, landing: sa.Table, mark: int, extract: Extract) -> None:
+    def stage(self, session: Session, layout: Layout, mark: int, extract: Extract) -> None:
         assert isinstance(extract, BinaryCopy | Batches)
-        copying.copy_in(session.driver_connection, self.sql(landing), mark, extract)
+        copying.copy_in(session.driver_connection, self.name(LANDING, layout.target), mark, extract)
 
     def create(self, routine: p.Routine) -> str:
         name = self.name(routine.schema, routine.name)

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import sqlalchemy as sa
 
 from dataplane.errors import YresError
+from dataplane.warehouse.layout import Layout
+from dataplane.warehouse.schema import LANDING
 
 if TYPE_CHECKING:
     from dataplane.warehouse.session import Session
@@ -57,14 +58,14 @@ def _plain(values: pa.Array) -> list[Any]:
     return plain
 
 
-def insert_batches(session: Session, landing: sa.Table, mark: int, batches: Iterable[pa.RecordBatch]) -> None:
-    insert = f"INSERT INTO {session.dialect.sql(landing)} VALUES ({', '.join('?' * len(landing.c))})"
+def insert_batches(session: Session, layout: Layout, mark: int, batches: Iterable[pa.RecordBatch]) -> None:
+    insert = f"INSERT INTO {session.dialect.name(LANDING, layout.target)} VALUES (?{', ?' * len(layout.loaded)})"
     cursor = session.driver_connection.cursor()
     cursor.fast_executemany = "msodbcsql" in session.driver_connection.getinfo(_DRIVER_NAME).lower()
     with closing(cursor):
         for batch in _slices(batches):
-            for column, values in zip(list(landing.c)[1:], batch.columns, strict=True):
-                _refuse_unstorable(values, landing.name, column.name)
+            for column, values in zip(layout.loaded, batch.columns, strict=True):
+                _refuse_unstorable(values, layout.target, column.name)
             rows = [(mark, *row) for row in zip(*map(_plain, batch.columns), strict=True)]
             # Or each row would wait for a commit of its own.
             with session.transaction():

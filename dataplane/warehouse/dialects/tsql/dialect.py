@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
-from operator import eq
 from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
@@ -81,8 +80,8 @@ class TSql(Dialect):
 
     def same_hash(self, one: Expr, other: Expr) -> Expr:
         # Every T-SQL engine can hash-join on a number, but not every one on binary values.
-        leading = (sa.cast(sa.func.substring(value, 1, 8), sa.BigInteger) for value in (one, other))
-        return (one == other) & eq(*leading)
+        left, right = (sa.cast(sa.func.substring(value, 1, 8), sa.BigInteger) for value in (one, other))
+        return (one == other) & (left == right)
 
     def temporary(self, name: str, query: Query) -> sa.TableClause:
         return sa.table(f"#{name}", *(sa.column(key, c.type) for key, c in query.selected_columns.items()))
@@ -128,11 +127,11 @@ class TSql(Dialect):
     def extract(self, reading: Reading, script: str, layout: Layout, mark: int) -> Extract:
         return reading.batches(script, self.wanted(layout))
 
-    def stage(self, session: Session, landing: sa.Table, mark: int, extract: Extract) -> None:
+    def stage(self, session: Session, layout: Layout, mark: int, extract: Extract) -> None:
         from dataplane.warehouse.dialects.tsql.bulk import insert_batches  # PyArrow is slow to import.
 
         assert isinstance(extract, Batches)
-        insert_batches(session, landing, mark, extract.batches)
+        insert_batches(session, layout, mark, extract.batches)
 
     def create_landing(self, landing: sa.Table, store: str) -> list[str]:
         column_store = f"CREATE CLUSTERED COLUMNSTORE INDEX [Store] ON {self.sql(landing)}"
