@@ -38,16 +38,20 @@ _ALWAYS = {
 _THROWAWAY = {"shared_buffers": "64MB", "fsync": "off", "full_page_writes": "off"}
 
 
-def bulk_load_settings(memory_bytes: int) -> dict[str, str]:
+def bulk_load_settings(memory_bytes: int, cores: int) -> dict[str, str]:
     def share(divisor: int, at_most: int) -> str:
         return f"{max(4, min(memory_bytes // 2**20 // divisor, at_most))}MB"
 
+    helpers = str(min(max(1, cores - 1), 8))  # The session that starts them works too.
     return {
+        "max_parallel_workers_per_gather": helpers,
+        "max_parallel_maintenance_workers": helpers,
         "shared_buffers": share(8, 8192),
         "effective_cache_size": share(2, 2**20),
         "work_mem": share(128, 256),
         "maintenance_work_mem": share(32, 1024),
         "wal_buffers": "64MB",
+        "wal_compression": "lz4",
         "max_wal_size": "8GB",
         "checkpoint_timeout": "15min",
         "random_page_cost": "1.1",
@@ -90,7 +94,7 @@ class PostgresServer(Server):
             self._initialize()
         # No process of this server is left, but PostgreSQL would refuse to start if another one had its old pid.
         (self.data / "postmaster.pid").unlink(missing_ok=True)
-        sizing = bulk_load_settings(psutil.virtual_memory().total) if self.durable else _THROWAWAY
+        sizing = bulk_load_settings(psutil.virtual_memory().total, os.cpu_count() or 1) if self.durable else _THROWAWAY
         settings = {"listen_addresses": self.host, "port": str(self.port), **_ALWAYS, **sizing}
         options = [f"--{name}={value}" for name, value in settings.items()]
         path, launch = _hand_over(self.data)

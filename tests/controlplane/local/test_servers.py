@@ -44,8 +44,8 @@ def test_other_roles_cannot_enter_the_installations_databases(source_server):
 
 
 def test_postgres_is_sized_to_the_machine():
-    assert bulk_load_settings(2 * 2**30)["shared_buffers"] == "256MB"
-    assert bulk_load_settings(512 * 2**30)["shared_buffers"] == "8192MB"
+    assert bulk_load_settings(2 * 2**30, 2)["shared_buffers"] == "256MB"
+    assert bulk_load_settings(512 * 2**30, 64)["shared_buffers"] == "8192MB"
 
 
 def test_redis_needs_its_password(redis_server):
