@@ -85,3 +85,24 @@ def test_an_older_snapshot_keeps_seeing_what_was_there(bench, loaded):
         reader.execute("SELECT 1")
         assert counts(bench.load()) == (ROWS, ROWS, 0, 0)
         assert reader.execute(f"SELECT count(*) FROM {table}").fetchone() == (ROWS if loaded else 0,)
+
+
+def test_default_privileges_do_not_give_back_what_was_revoked(own_bench):
+    own_bench.query("ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO PUBLIC")
+    table = large(own_bench)
+    own_bench.query(f"REVOKE ALL ON {table} FROM PUBLIC")
+
+    assert counts(own_bench.load()) == (ROWS, ROWS, 0, 0)
+
+    assert own_bench.query(f"SELECT has_table_privilege('public', '{table}', 'SELECT')") == [(False,)]
+
+
+def test_a_table_whose_schema_is_replicated_is_filled_in_place(own_bench, warehouse_server):
+    table, ((database,),) = large(own_bench), own_bench.query("SELECT current_database()")
+    with psycopg.connect(warehouse_server.url(), dbname=database) as admin:
+        admin.execute(f"CREATE PUBLICATION replica FOR TABLES IN SCHEMA {table.partition('.')[0]}")
+    before = identity(own_bench, table)
+
+    assert counts(own_bench.load()) == (ROWS, ROWS, 0, 0)
+
+    assert identity(own_bench, table) == before

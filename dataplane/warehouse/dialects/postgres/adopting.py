@@ -22,6 +22,11 @@ BEGIN
       AND classid NOT IN ('pg_class'::regclass, 'pg_type'::regclass, 'pg_constraint'::regclass))
     OR EXISTS (SELECT FROM pg_constraint WHERE conrelid = empty AND contype NOT IN ('p', 'n'))
     OR EXISTS (SELECT FROM pg_inherits WHERE inhrelid = empty)
+    -- Default privileges must not give back what was revoked.
+    OR EXISTS (SELECT FROM pg_class WHERE oid = built AND relacl IS NOT NULL)
+    -- A subscriber would never get rows that were written under another name.
+    OR EXISTS (SELECT FROM pg_publication_tables
+      WHERE tablename = old.relname AND quote_ident(schemaname) = old.relnamespace::regnamespace::text)
     OR EXISTS (SELECT FROM pg_description WHERE classoid = 'pg_class'::regclass AND objoid = empty)
   THEN
     RETURN false;
