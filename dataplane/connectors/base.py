@@ -62,7 +62,7 @@ class RangesScript:
     """A query that cuts a table of about TABLE_ROWS rows into RANGE_COUNT ranges, or fewer.
 
     It gives each a `number` from 1 and a `condition`, such that every possible row meets exactly one. `ceiling` is the
-    highest finite value of the numeric delta columns, as plain decimal text, or NULL.
+    highest finite value of the numeric delta columns within the load filter, as plain decimal text, or NULL.
     """
 
     query: str
@@ -170,7 +170,9 @@ class Connector(ABC):
     def scripts(cls, table: TableRef, columns: Sequence[Wanted], delta_columns: Sequence[str]) -> Scripts: ...
 
     @classmethod
-    def ranges(cls, shape: TableShape, keys: Collection[str], counters: Sequence[str]) -> RangesScript | None:
+    def ranges(
+        cls, shape: TableShape, keys: Collection[str], counters: Sequence[str], load_filter: str | None
+    ) -> RangesScript | None:
         """None if the table can only be copied whole. `counters` are its numeric delta columns."""
         return None
 

@@ -55,7 +55,7 @@ class _PostgresReading(Reading):
     is_joined: bool
 
     def answer(self, query: str) -> Sequence[Sequence[Any]]:
-        with explained(self.name):
+        with explained(self.name, filtered=True):
             return self.connection.execute(query.encode()).fetchall()
 
     def share(self) -> str:
@@ -116,8 +116,10 @@ class PostgresConnector(Connector):
         return build(table, columns, delta_columns)
 
     @classmethod
-    def ranges(cls, shape: TableShape, keys: Collection[str], counters: Sequence[str]) -> RangesScript | None:
-        return ranges_script(shape, keys, counters)
+    def ranges(
+        cls, shape: TableShape, keys: Collection[str], counters: Sequence[str], load_filter: str | None
+    ) -> RangesScript | None:
+        return ranges_script(shape, keys, counters, load_filter)
 
     @classmethod
     def checked_filter(cls, expression: str, columns: Sequence[str]) -> str:

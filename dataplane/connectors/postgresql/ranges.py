@@ -32,11 +32,11 @@ def _page_bounds(table: str) -> str:
     )
 
 
-def _highest(table: str, column: SourceColumn) -> str:
-    name = quoted(column.name)
+def _highest(table: str, column: SourceColumn, load_filter: str | None) -> str:
+    name, rows = quoted(column.name), f"{table} WHERE ({load_filter or 'true'})"
     if column.type.kind in INTEGER_DIGITS or column.native_type == "money":
-        return f"(SELECT max({name})::numeric FROM {table})"
-    return f"(SELECT max({name})::text::numeric FROM {table} WHERE {name}::text !~ 'NaN|Infinity')"
+        return f"(SELECT max({name})::numeric FROM {rows})"
+    return f"(SELECT max({name})::text::numeric FROM {rows} AND {name}::text !~ 'NaN|Infinity')"
 
 
 def _query(bounds: str, column: str, ceiling: str) -> str:
@@ -54,9 +54,11 @@ def _query(bounds: str, column: str, ceiling: str) -> str:
     )
 
 
-def ranges_script(shape: TableShape, keys: Collection[str], counters: Sequence[str]) -> RangesScript | None:
+def ranges_script(
+    shape: TableShape, keys: Collection[str], counters: Sequence[str], load_filter: str | None
+) -> RangesScript | None:
     table, by_name = qualified(TableRef(shape.schema, shape.table)), {column.name: column for column in shape.columns}
-    highest = ", ".join(_highest(table, by_name[name]) for name in counters)
+    highest = ", ".join(_highest(table, by_name[name], load_filter) for name in counters)
     ceiling = f"greatest({highest})" if highest else "NULL"
     for name in (index[0] for index in (shape.primary_key, *shape.unique_keys) if index):
         # An extension's type may sort in one order and, outside the search path, compare in another.

@@ -161,10 +161,11 @@ def _derived(table: TableDefinition, source: SourceDefinition, target: Target) -
     wanted = target.dialect.wanted(layout)
     scripts = connector.scripts(table_ref(table), wanted, [column.source_name for column in layout.deltas])
     counters = [column.source_name for column in layout.deltas if column.type.kind in NUMBERS]
-    ranges = connector.ranges(layout.shape, table.keys, counters)
     chosen = (*table.columns, *table.keys, *table.delta_columns) if table.columns else None
     opening, closing = connector.factory_form.around_script(layout.shape, wanted, chosen)
     columns = [column.name for column in layout.shape.columns]
+    load_filter = connector.checked_filter(table.load_filter, columns) if table.load_filter else None
+    ranges = connector.ranges(layout.shape, table.keys, counters, load_filter)
     merge = merge_procedure(target)
     return {
         "ObjectId": table.id,
@@ -184,7 +185,7 @@ def _derived(table: TableDefinition, source: SourceDefinition, target: Target) -
         "DeltaKind": delta and delta.kind.value,
         "DeltaIsTracked": int(all(column.tracked for column in layout.deltas)),
         "Overlap": delta and _overlap(table, delta.kind),
-        "LoadFilter": connector.checked_filter(table.load_filter, columns) if table.load_filter else None,
+        "LoadFilter": load_filter,
         "FileName": table.file,
         "SelectScript": scripts.select,
         "WindowScript": scripts.window,

@@ -56,6 +56,16 @@ def test_without_its_snapshot_the_copy_goes_on_and_the_watermark_passes_no_chang
 
 
 @postgres_only
+def test_a_row_that_the_filter_leaves_out_does_not_let_the_watermark_pass_a_change(bench, after_range):
+    options = {"delta_columns": ["version"], "overlap": 0, "load_filter": "id < 50 OR id > 50"}
+    bench.large_table("id int PRIMARY KEY, version int", "n, CASE n WHEN 50 THEN 9999 ELSE n END", "DELTA", **options)
+    after_range(1, lambda: bench.source(f"UPDATE t SET version = 1000 + id WHERE id IN (1, 99); {CUT_SOURCE}"))
+    assert counts(bench.load()) == (99, 99, 0, 0)
+    bench.load()
+    assert (1, 1001) in bench.current("id, version")
+
+
+@postgres_only
 @pytest.mark.parametrize(
     ("structure", "change", "cause"),
     [
