@@ -10,12 +10,22 @@ from dataplane.shapes import SourceColumn, TableShape
 
 _SAMPLED_PER_RANGE = 10_000
 _LONGEST_BOUND = 1000  # Data Factory takes an answer of 4 MB.
+_SCATTERED_RANGES = 8
 
 
-def _key_bounds(table: str, column: str) -> str:
+def _count(shape: TableShape, column: str) -> str:
+    """Where a key's order is not the rows' own, as with a UUID, each range reads the whole table. So it gets few."""
+    is_scattered = (
+        f"EXISTS (SELECT FROM pg_catalog.pg_stats WHERE schemaname = {constant(shape.schema)} "
+        f"AND tablename = {constant(shape.table)} AND attname = {constant(column)} AND abs(correlation) < 0.8)"
+    )
+    return f"(SELECT least({RANGE_COUNT}, CASE WHEN {is_scattered} THEN {_SCATTERED_RANGES} END))"
+
+
+def _key_bounds(table: str, column: str, count: str) -> str:
     percent = f"least(100, 100.0 * {_SAMPLED_PER_RANGE} * {RANGE_COUNT} / greatest({TABLE_ROWS}, 1))"
     sample = (
-        f"SELECT {column} AS bound, ntile({RANGE_COUNT}) OVER (ORDER BY t.{column}) AS tile "
+        f"SELECT {column} AS bound, ntile({count}) OVER (ORDER BY t.{column}) AS tile "
         f"FROM {table} t TABLESAMPLE SYSTEM ({percent}) WHERE octet_length({column}::text) <= {_LONGEST_BOUND}"
     )
     return f"SELECT DISTINCT ON (tile) bound FROM ({sample}) sampled WHERE tile > 1 ORDER BY tile, bound"
@@ -40,8 +50,10 @@ def _highest(table: str, column: SourceColumn, load_filter: str | None) -> str:
 
 
 def _query(bounds: str, column: str, ceiling: str) -> str:
+    # With OR, the server would not read only the range's pages.
+    first = "%1$s < %3$L" if column == "ctid" else "%1$s < %3$L OR %1$s IS NULL"
     condition = (
-        "format(CASE WHEN low IS NULL AND high IS NULL THEN 'true' WHEN low IS NULL THEN '%1$s < %3$L OR %1$s IS NULL' "
+        f"format(CASE WHEN low IS NULL AND high IS NULL THEN 'true' WHEN low IS NULL THEN '{first}' "
         f"WHEN high IS NULL THEN '%1$s >= %2$L' ELSE '%1$s >= %2$L AND %1$s < %3$L' END, {constant(column)}, low, high)"
     )
     pairs = (
@@ -63,5 +75,5 @@ def ranges_script(
     for name in (index[0] for index in (shape.primary_key, *shape.unique_keys) if index):
         # An extension's type may sort in one order and, outside the search path, compare in another.
         if name in keys and is_sent_as(by_name[name].native_type, by_name[name].type):
-            return RangesScript(_query(_key_bounds(table, quoted(name)), quoted(name), ceiling))
+            return RangesScript(_query(_key_bounds(table, quoted(name), _count(shape, name)), quoted(name), ceiling))
     return None if shape.is_view else RangesScript(_query(_page_bounds(table), "ctid", ceiling), needs_snapshot=True)

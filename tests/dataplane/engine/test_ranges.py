@@ -2,6 +2,7 @@
 
 import pytest
 
+from dataplane.warehouse import sizes
 from tests.dataplane.bench import counts, range_steps
 
 pytestmark = [pytest.mark.usefixtures("short_ranges"), pytest.mark.only_on("postgresql")]
@@ -66,3 +67,11 @@ def test_a_partitioned_table_is_split_once_it_has_grown(bench, monkeypatch):
 def test_a_table_that_was_emptied_since_it_was_counted_has_one_range(bench):
     bench.large_table("id int PRIMARY KEY", "n")
     assert range_steps(bench.load("TRUNCATE t")) == [("Range 1 of 1", 0)]
+
+
+@pytest.mark.parametrize(("key", "ranges"), [("lpad(n::text, 3, '0')", 20), ("md5(n::text)", 8)])
+def test_a_key_that_is_scattered_over_the_table_gets_few_ranges(bench, monkeypatch, key, ranges):
+    monkeypatch.setattr(sizes, "ROWS_PER_RANGE", 5)
+    bench.large_table("id text PRIMARY KEY", key)
+    load = bench.load()
+    assert (counts(load), len(range_steps(load))) == ((100, 100, 0, 0), ranges)
