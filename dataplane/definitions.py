@@ -65,6 +65,7 @@ class TableOptions(Strict):
     )
     load_filter: Filter = ""
     file: Name | None = None
+    read_options: dict[str, Any] = Field(default={}, description="How to read it. Each source type has its own.")
     missing_columns: Literal["fail", "retire"] = "fail"
     retired_columns: tuple[Name, ...] = Field(default=(), description="Retired for as long as the source lacks them.")
     column_types: dict[Name, DataType] = Field(default={}, description="Stored types that no longer follow the source.")

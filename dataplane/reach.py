@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 from pydantic import BaseModel, SecretStr
 
@@ -17,18 +17,11 @@ from dataplane.errors import Invalid
 from dataplane.network import NetworkPolicy
 from dataplane.records import Preview
 from dataplane.shapes import TableShape
-from dataplane.storage import Files
+from dataplane.storage import Files, StoredFile
+from dataplane.vault import Secret, Vault
 from dataplane.warehouse.session import Row
 
 PREVIEW_ROWS = 20
-
-
-class Vault(Protocol):
-    def put(self, name: str, value: str) -> None: ...
-
-    def get(self, name: str) -> str: ...
-
-    def delete(self, name: str) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -45,8 +38,8 @@ class Link:
         return cls(row.Source, row.SourceType, json.loads(row.Connection or "{}"), row.IntegrationRuntime)
 
     @property
-    def holds_files(self) -> bool:
-        return connector_class(self.type).holds_files
+    def kind(self) -> type[Connector]:
+        return connector_class(self.type)
 
 
 def secrets_of(settings: BaseModel) -> dict[str, str]:
@@ -72,6 +65,9 @@ class Reach:
     def uploads(self, source: str) -> Files:
         return self.storage.child("uploads", source.lower())
 
+    def tokens(self, source: str) -> Secret:
+        return Secret(self.vault, f"adf-{source.lower()}-tokens")
+
     def checked_runtime(self, runtime: str | None) -> str | None:
         if runtime:
             raise Invalid(
@@ -88,6 +84,7 @@ class Reach:
 
     def forget(self, source: Link) -> None:
         self.vault.delete(_secret_name(source.name))
+        self.tokens(source.name).delete()
 
     def admit(self, source: Link) -> None:
         """Raise unless the executor can take this connection into use."""
@@ -99,7 +96,7 @@ class Reach:
         return parse(connector_class(source_type).Settings, json.loads(self.vault.get(_secret_name(source))))
 
     def connector(self, source: str, source_type: str) -> Connector:
-        surroundings = Surroundings(self.network, self.uploads(source))
+        surroundings = Surroundings(self.network, self.uploads(source), self.tokens(source))
         return connector_class(source_type)(self._stored(source, source_type), surroundings)
 
     def test(self, source: Link) -> None:
@@ -109,6 +106,10 @@ class Reach:
     def discover(self, source: Link) -> list[TableShape]:
         with closing(self.connector(source.name, source.type)) as connector:
             return connector.discover()
+
+    def files(self, source: Link) -> list[StoredFile]:
+        with closing(self.connector(source.name, source.type)) as connector:
+            return connector.files()
 
     @contextmanager
     def _reading(self, source: Link, table: TableRef) -> Iterator[Reading]:

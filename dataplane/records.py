@@ -55,7 +55,9 @@ class Source:
     type: str
     connection: dict[str, Any]  # Without its secrets.
     integration_runtime: str | None
+    has_dictionary: bool
     holds_files: bool
+    takes_uploads: bool
     tables: int
     dictionary_tables: int
     refreshed_at: datetime | None

@@ -1,6 +1,6 @@
 """What a source says about its tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dataplane.datatypes import DataType
 
@@ -14,6 +14,27 @@ class SourceColumn:
 
 
 @dataclass(frozen=True)
+class Relation:
+    """A foreign key."""
+
+    columns: tuple[str, ...]
+    schema: str
+    table: str
+    referenced: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What `discover` adds for the Dictionary and for advice. No load depends on it. None means unknown."""
+
+    estimated_bytes: int | None = None
+    indexed: tuple[str, ...] | None = None  # The columns that lead an index.
+    often_null: tuple[str, ...] = ()  # In a tenth of the rows or more, by the source's statistics.
+    relations: tuple[Relation, ...] = ()
+    delta_warning: str = ""  # What a delta load of this table would miss.
+
+
+@dataclass(frozen=True)
 class TableShape:
     """`primary_key` and `unique_keys` list only keys that no two rows of one extract can share, NULLs aside."""
 
@@ -24,3 +45,5 @@ class TableShape:
     unique_keys: tuple[tuple[str, ...], ...] = ()
     is_view: bool = False
     estimated_rows: int | None = None
+    deleted_flag: str | None = None  # A boolean column by which the source reports that a row was deleted.
+    hints: Hints = field(default=Hints(), compare=False)

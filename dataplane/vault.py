@@ -1,14 +1,43 @@
 """Secrets, each in an encrypted file of its own."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
+from typing import Protocol
 from urllib.parse import quote, unquote
 
 from cryptography.fernet import Fernet, InvalidToken
 
 from dataplane.errors import NotFound, YresError
 from dataplane.storage import Folder
+
+
+class Vault(Protocol):
+    def put(self, name: str, value: str) -> None: ...
+
+    def get(self, name: str) -> str: ...
+
+    def delete(self, name: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class Secret:
+    """One name in a vault."""
+
+    vault: Vault
+    name: str
+
+    def get(self) -> str | None:
+        with suppress(NotFound):
+            return self.vault.get(self.name)
+        return None
+
+    def put(self, value: str) -> None:
+        self.vault.put(self.name, value)
+
+    def delete(self) -> None:
+        self.vault.delete(self.name)
 
 
 class FileVault:

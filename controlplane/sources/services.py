@@ -11,7 +11,7 @@ from controlplane.jobs import services as jobs
 from controlplane.jobs.models import Job, JobKind
 from controlplane.organizations.access import Access
 from controlplane.organizations.permissions import Permission
-from dataplane.connectors import connector_class
+from dataplane.connectors import is_asked_through_factory
 from dataplane.operations.trials import Purpose
 from dataplane.plane import Plane
 from dataplane.records import DictionaryTable, Page, Preview, Source
@@ -65,7 +65,7 @@ def reconnect_source(
 
 
 def _is_slow(plane: Plane, source_type: str) -> bool:
-    return plane.abilities.slow_sources and not connector_class(source_type).holds_files
+    return plane.abilities.slow_sources and is_asked_through_factory(source_type)
 
 
 @transaction.atomic

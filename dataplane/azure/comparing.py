@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from dataplane.azure import chores, questions, requests
 from dataplane.azure.questions import Purpose, Question
 from dataplane.azure.requests import column
-from dataplane.connectors import connector_class
+from dataplane.connectors import is_asked_through_factory
 from dataplane.connectors.base import TableRef
 from dataplane.definitions import TableDefinition
 from dataplane.errors import Conflict, Unavailable, YresError
@@ -19,6 +19,7 @@ from dataplane.warehouse.schema import definitions, load_log, sources, used_tabl
 from dataplane.warehouse.session import Row, Session
 from dataplane.warehouse.sizes import follow_size
 from dataplane.warehouse.structure.following import SCHEDULE, follow_source
+from dataplane.warehouse.structure.planning import table_ref
 from dataplane.warehouse.table_events import latest_events, record_event
 
 # Azure bills each activity, and a comparison takes one for each source.
@@ -40,14 +41,14 @@ _ANSWERED = (column.Purpose == Purpose.SCHEDULED.value, ~requests.is_open)
 
 
 def table_of(table: Row) -> TableRef:
-    return TableRef(table.SourceSchema, table.SourceTable, table.FileName)
+    return table_ref(TableDefinition.model_validate_json(table.Definition))
 
 
 def ask(session: Session, purpose: Purpose, tables: Iterable[Row], run_id: UUID | None = None) -> None:
     """One question for each source that only the factory can reach."""
     by_source = defaultdict(list)
     for table in tables:
-        if not connector_class(table.SourceType).holds_files:
+        if is_asked_through_factory(table.SourceType):
             by_source[table.Source, table.SourceType].append(table_of(table))
     for (source, source_type), wanted in by_source.items():
         questions.put(session, Question(purpose=purpose, source=source, source_type=source_type, tables=wanted), run_id)

@@ -13,7 +13,7 @@ from dataplane.azure.examinations import examinations
 from dataplane.azure.factory import catalogue
 from dataplane.azure.publishing import Publisher
 from dataplane.azure.reach import AzureReach
-from dataplane.connectors import connector_class
+from dataplane.connectors import is_asked_through_factory
 from dataplane.definitions import RunRequest
 from dataplane.errors import Conflict, Invalid, Waiting, YresError
 from dataplane.operations import trials
@@ -73,7 +73,7 @@ class AzurePlane(Plane):
     def activities(self, request: RunRequest, tables: Sequence[Row]) -> int:
         if not tables:
             return 0
-        asked = {table.Source for table in tables if not connector_class(table.SourceType).holds_files}
+        asked = {table.Source for table in tables if is_asked_through_factory(table.SourceType)}
         ranges = [table.Ranges for table in tables]
         loading = factory.activity_count(len(tables), scales=bool(request.running_tier), ranges=ranges)
         return loading + len(asked) * catalogue.ACTIVITIES

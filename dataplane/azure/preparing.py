@@ -12,7 +12,7 @@ from dataplane.azure.factory import files
 from dataplane.azure.publishing import Publisher
 from dataplane.azure.questions import Purpose
 from dataplane.azure.requests import PREPARING, WORKFLOW, column
-from dataplane.connectors import connector_class
+from dataplane.connectors import is_asked_through_factory
 from dataplane.definitions import RunRequest
 from dataplane.errors import Unavailable, Waiting, YresError
 from dataplane.reach import Reach
@@ -95,7 +95,7 @@ class Preparer:
         answered = {request.Source: request for request in asked}
         shapes_of = cache(lambda source: questions.shapes(session, answered[source]))
         for load in _waiting_loads(session, run):
-            if connector_class(load.SourceType).holds_files:
+            if not is_asked_through_factory(load.SourceType):
                 self._prepare_file(session, load)
                 continue
             with _failing(session, load, CHECK_STRUCTURE):

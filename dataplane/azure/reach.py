@@ -12,7 +12,7 @@ from dataplane.azure.cloud import Azure
 from dataplane.azure.keyvault import KeyVault
 from dataplane.azure.publishing import Publisher
 from dataplane.azure.questions import Purpose, Question
-from dataplane.connectors import connector_class
+from dataplane.connectors import connector_class, is_asked_through_factory
 from dataplane.connectors.base import Connector, Surroundings, TableRef
 from dataplane.definitions import parse
 from dataplane.errors import Invalid, Unavailable, YresError
@@ -72,7 +72,7 @@ class AzureReach(Reach):
 
     def connector(self, source: str, source_type: str) -> Connector:
         connector = connector_class(source_type)
-        assert connector.holds_files, "Only Data Factory connects to a customer's systems."
+        assert not is_asked_through_factory(source_type), "Only Data Factory connects to a customer's systems."
         return connector(connector.Settings(), Surroundings(self.network, self.uploads(source)))
 
     def _answered(self, session: Session, question: Question) -> Row:
@@ -99,7 +99,7 @@ class AzureReach(Reach):
         return answer
 
     def test(self, source: Link) -> None:
-        if source.holds_files:
+        if not is_asked_through_factory(source.type):
             super().test(source)
         else:
             patiently(lambda: self._publisher.publish_trial(source))
@@ -109,7 +109,7 @@ class AzureReach(Reach):
         return list(patiently(lambda: self._take(Purpose.REFRESH, source, questions.shapes)).values())
 
     def look_at(self, source: Link, table: TableRef) -> TableShape:
-        if source.holds_files:
+        if not is_asked_through_factory(source.type):
             return super().look_at(source, table)
         question = Question(purpose=Purpose.SHAPE, source=source.name, source_type=source.type, tables=[table])
         with self._azure.warehouse.session() as session:
@@ -120,7 +120,7 @@ class AzureReach(Reach):
         raise questions.table_gone(table.schema, table.table)
 
     def preview(self, source: Link, table: TableRef) -> Preview:
-        if source.holds_files:
+        if not is_asked_through_factory(source.type):
             return super().preview(source, table)
         shape = self.look_at(source, table)
         rows = self._take(Purpose.PREVIEW, source, questions.rows, shape)

@@ -24,6 +24,11 @@ def connector_classes() -> list[type[Connector]]:
     return sorted(_by_type().values(), key=lambda connector: (connector.holds_files, connector.label))
 
 
+def is_asked_through_factory(source_type: str) -> bool:
+    """On Azure. Yres reads the other types itself."""
+    return connector_class(source_type).factory_form.questions is not None
+
+
 def connector_class(source_type: str) -> type[Connector]:
     if source_type not in _by_type():
         raise Invalid(f"type: Choose one of {', '.join(sorted(_by_type()))}.", field="type")

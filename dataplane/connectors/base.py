@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from pydantic import BaseModel
 
 from dataplane.datatypes import DataType
+from dataplane.definitions import Strict
 from dataplane.errors import SourceError
 from dataplane.shapes import SourceColumn, TableShape
 
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
 
     from dataplane.connectors.factory_form import FactoryForm
     from dataplane.network import NetworkPolicy
-    from dataplane.storage import Files
+    from dataplane.storage import Files, StoredFile
+    from dataplane.vault import Secret
 
 WINDOW_START = "{{yres:window}}"
 RANGE_COUNT, TABLE_ROWS = "{{yres:ranges}}", "{{yres:rows}}"
@@ -35,6 +37,7 @@ class TableRef:
     schema: str
     table: str
     file: str | None = None
+    options: Mapping[str, Any] = field(default_factory=dict, hash=False)  # For the connector's ReadOptions.
 
 
 @dataclass(frozen=True)
@@ -130,6 +133,11 @@ class Surroundings:
 
     network: NetworkPolicy
     uploads: Files
+    tokens: Secret | None = None  # A place in the vault for what it gets by signing in, such as OAuth tokens.
+
+
+class NoOptions(Strict):
+    pass
 
 
 class Connector(ABC):
@@ -139,8 +147,11 @@ class Connector(ABC):
     label: ClassVar[str]
     # The `connection` of the API, and the form on screen. SecretStr fields go to the vault.
     Settings: ClassVar[type[BaseModel]]
-    # A file source has no Dictionary, its tables name a file, and a repeated key always fails its load.
-    holds_files: ClassVar[bool] = False
+    # A table's `read_options`, and their form on screen. They are promoted with the table, so they hold no secret.
+    ReadOptions: ClassVar[type[BaseModel]] = NoOptions
+    has_dictionary: ClassVar[bool] = True  # Without one, a table is described by the user and previewed.
+    holds_files: ClassVar[bool] = False  # Its tables name a file, and a repeated key always fails their load.
+    takes_uploads: ClassVar[bool] = False
     factory_form: ClassVar[FactoryForm]
 
     def __init__(self, settings: Any, surroundings: Surroundings) -> None:
@@ -154,6 +165,10 @@ class Connector(ABC):
     @abstractmethod
     def discover(self) -> list[TableShape]:
         """Every table that can be loaded."""
+
+    def files(self) -> list[StoredFile]:
+        """For a source that holds files."""
+        return []
 
     @abstractmethod
     def read(self, table: TableRef) -> AbstractContextManager[Reading]: ...

@@ -69,7 +69,9 @@ class Questions(ABC):
 
 
 class FactoryForm(ABC):
+    # Without them, Yres itself reads the source and hands Data Factory the rows.
     questions: Questions | None = None
+    differences = ""  # From the runner, in a sentence or two that a user reads before saving the source.
     around_query: tuple[str, str] = ("", "")  # What gives a RangesScript the session settings of an extract.
 
     @abstractmethod

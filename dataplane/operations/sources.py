@@ -50,12 +50,15 @@ def named_source(session: Session, name: str) -> Row:
 
 
 def _record(row: Row) -> Source:
+    kind = connector_class(row.SourceType)
     return Source(
         name=row.Source,
         type=row.SourceType,
         connection=json.loads(row.Connection or "{}"),
         integration_runtime=row.IntegrationRuntime,
-        holds_files=connector_class(row.SourceType).holds_files,
+        has_dictionary=kind.has_dictionary,
+        holds_files=kind.holds_files,
+        takes_uploads=kind.takes_uploads,
         tables=row.Tables,
         dictionary_tables=row.DictionaryTables,
         refreshed_at=with_zone(row.RefreshedAt),
@@ -148,7 +151,7 @@ class Sources:
 
     def refresh(self, name: str) -> int:
         source = self._row(name)
-        if (link := Link.of(source)).holds_files:
+        if not (link := Link.of(source)).kind.has_dictionary:
             return 0
         shapes = self._reach.discover(link)
         if not shapes and source.DictionaryTables:
@@ -166,34 +169,40 @@ class Sources:
         with self._warehouse.session() as session:
             return dictionary.tables(session, find_source(session, name).SourceId, search, cursor, limit)
 
-    def describe(self, name: str, schema: str, table: str, file: str | None = None) -> TableShape:
+    def describe(
+        self, name: str, schema: str, table: str, file: str | None = None, options: Mapping[str, Any] | None = None
+    ) -> TableShape:
         """From the Dictionary where that has the table, so that it needs no connection."""
         with self._warehouse.session() as session:
             known = dictionary.shape_of(session, find_source(session, name).SourceId, schema, table)
-        return known or self.look_at(name, TableRef(schema, table, file))
+        return known or self.look_at(name, TableRef(schema, table, file, options or {}))
 
     def _link_to(self, name: str, table: TableRef) -> Link:
         link = Link.of(self._row(name))
-        if link.holds_files and not table.file:
+        if link.kind.holds_files and not table.file:
             raise Invalid("Name the table's file, or a pattern such as sales-*.csv.", field="file")
+        parse(link.kind.ReadOptions, table.options)
         return link
 
     def look_at(self, name: str, table: TableRef) -> TableShape:
         """As the source has it now. Like `preview`, it may raise Waiting."""
         return self._reach.look_at(self._link_to(name, table), table)
 
-    def preview(self, name: str, schema: str, table: str, file: str | None = None) -> Preview:
-        wanted = TableRef(schema, table, file)
+    def preview(
+        self, name: str, schema: str, table: str, file: str | None = None, options: Mapping[str, Any] | None = None
+    ) -> Preview:
+        wanted = TableRef(schema, table, file, options or {})
         return self._reach.preview(self._link_to(name, wanted), wanted)
 
     def _uploads(self, name: str) -> Files:
         source = self._row(name)
-        if not connector_class(source.SourceType).holds_files:
+        if not connector_class(source.SourceType).takes_uploads:
             raise Invalid(f"{source.Source} is a {source.SourceType} source. Only a FILE source holds uploads.")
         return self._reach.uploads(source.Source)
 
     def files(self, name: str) -> list[StoredFile]:
-        return self._uploads(name).files()
+        link = Link.of(self._row(name))
+        return self._reach.files(link) if link.kind.holds_files else self._uploads(name).files()
 
     def put_file(self, name: str, file: str, stream: Readable) -> StoredFile:
         return self._uploads(name).write(file, stream)

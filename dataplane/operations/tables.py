@@ -51,9 +51,11 @@ class Tables:
             earlier = _earlier_row(session, source.Source, new)
         if earlier and not earlier.IsActive:
             # Its loads may have seen a newer structure than the Dictionary has.
-            shape = self._sources.look_at(source.Source, TableRef(new.source_schema, new.table, new.file))
+            shape = self._sources.look_at(
+                source.Source, TableRef(new.source_schema, new.table, new.file, new.read_options)
+            )
         else:
-            shape = self._sources.describe(source.Source, new.source_schema, new.table, new.file)
+            shape = self._sources.describe(source.Source, new.source_schema, new.table, new.file, new.read_options)
         values = new.model_dump(exclude={"source"}) | {"source_id": source.SourceId}
         values["keys"] = resolving.default_key(shape) if new.keys is None else new.keys
         with self._warehouse.transaction() as session:

@@ -67,6 +67,10 @@ class Layout(Frozen):
         return [column for column in self.columns if column.delta]
 
     @property
+    def deleted_flag(self) -> Column | None:
+        return next((column for column in self.loaded if column.source_name == self.shape.deleted_flag), None)
+
+    @property
     def matches_keys(self) -> bool:
         return bool(self.keys) and not self.appends
 

@@ -12,6 +12,7 @@ from dataplane.datatypes import TEXT
 from dataplane.definitions import Strict
 from dataplane.errors import Invalid, SourceError
 from dataplane.shapes import SourceColumn, TableShape
+from dataplane.storage import StoredFile
 
 
 class FileSettings(Strict):
@@ -34,7 +35,8 @@ class FileConnector(Connector):
     source_type = "FILE"
     label = "Uploaded files"
     Settings = FileSettings
-    holds_files = True
+    has_dictionary = False
+    holds_files = takes_uploads = True
     factory_form = FileForm()
 
     def test(self) -> None:
@@ -42,6 +44,9 @@ class FileConnector(Connector):
 
     def discover(self) -> list[TableShape]:
         return []
+
+    def files(self) -> list[StoredFile]:
+        return self.surroundings.uploads.files()
 
     @contextmanager
     def read(self, table: TableRef) -> Iterator[Reading]:

@@ -9,6 +9,11 @@ PREPARED, SUFFIX = "prepared", ".parquet"
 
 
 class FileForm(FactoryForm):
+    differences = (
+        "Yres reads this source itself and hands Data Factory the checked rows. So it loads only in runs that Yres "
+        "starts, and not through a self-hosted runtime."
+    )
+
     def linked_service(self, connection: Mapping[str, Any], place: Place) -> Json:
         """With only an endpoint, the factory signs in as itself."""
         properties = {"serviceEndpoint": place.blob_endpoint, "accountKind": "StorageV2"}

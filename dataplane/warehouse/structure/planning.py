@@ -14,7 +14,7 @@ from dataplane.connectors import connector_class
 from dataplane.connectors.base import TableRef
 from dataplane.connectors.factory_form import translator
 from dataplane.datatypes import NUMBERS, Kind
-from dataplane.definitions import DEFINITION, Definition, SourceDefinition, TableDefinition
+from dataplane.definitions import DEFINITION, Definition, SourceDefinition, TableDefinition, parse
 from dataplane.errors import Invalid, NotFound
 from dataplane.shapes import TableShape
 from dataplane.warehouse import names, schema, settings, sizes, undo
@@ -55,7 +55,7 @@ def stored_definition(session: Session, object_id: UUID) -> Definition | None:
 
 
 def table_ref(definition: TableDefinition) -> TableRef:
-    return TableRef(definition.source_schema, definition.table, definition.file)
+    return TableRef(definition.source_schema, definition.table, definition.file, definition.read_options)
 
 
 def used_row(session: Session, object_id: UUID) -> Row | None:
@@ -158,6 +158,7 @@ def _derived(table: TableDefinition, source: SourceDefinition, target: Target) -
     if connector.holds_files != bool(table.file):
         rule = "needs a file: a name, or a pattern such as sales-*.csv" if connector.holds_files else "takes no file"
         raise Invalid(f"A table of a {source.type} source {rule}.", field="file")
+    parse(connector.ReadOptions, table.read_options)
     wanted = target.dialect.wanted(layout)
     scripts = connector.scripts(table_ref(table), wanted, [column.source_name for column in layout.deltas])
     counters = [column.source_name for column in layout.deltas if column.type.kind in NUMBERS]

@@ -8,7 +8,7 @@ from dataplane.datatypes import NUMBERS, TEXT, DataType, Kind
 from dataplane.definitions import NEED_DELTA, NEED_KEY, LoadType, TableDefinition
 from dataplane.errors import Conflict, Invalid
 from dataplane.records import Drift, TypeChange
-from dataplane.shapes import SourceColumn, TableShape
+from dataplane.shapes import Hints, SourceColumn, TableShape
 from dataplane.warehouse import names
 from dataplane.warehouse.layout import Column, Era, Layout, has_loaded_since
 
@@ -116,7 +116,7 @@ def _stored_type(definition: TableDefinition, source: SourceColumn, before: Colu
 
 
 def _columns(definition: TableDefinition, shape: TableShape, before: Layout | None) -> tuple[Column, ...]:
-    at_source = {column.name: column for column in shape.columns if _chosen(definition, column.name)}
+    at_source = {c.name: c for c in shape.columns if _chosen(definition, c.name) or c.name == shape.deleted_flag}
     earlier = {column.source_name: column for column in _renamed(definition, before)}
     name_of = definition.column_names | {source_name: column.name for source_name, column in earlier.items()}
     taken = names.reserved_columns(definition.target) | {names.match_key(name) for name in name_of.values()}
@@ -213,7 +213,7 @@ def resolve(definition: TableDefinition, shape: TableShape, circumstances: Circu
         schema_his=definition.schema_his or circumstances.schema_his,
         schema_stage=definition.schema_stage or circumstances.schema_stage,
         columns=columns,
-        shape=replace(shape, estimated_rows=None),
+        shape=replace(shape, estimated_rows=None, hints=Hints()),
         eras=eras,
         appends=definition.load_type is LoadType.ADDITIONAL,
         searches_window=definition.load_type in (LoadType.DELTAIMAGE, LoadType.ADDITIONAL),

@@ -9,7 +9,7 @@ from dataplane.warehouse.program import Block, Counted, If, Read, Set, Temporary
 from dataplane.warehouse.routines.extractor import is_one_of
 from dataplane.warehouse.routines.loading import LOAD, check_shrink
 from dataplane.warehouse.routines.staging import ATTEMPT
-from dataplane.warehouse.sql import COUNT, FLAG, Expr, Var, count_if, row_number
+from dataplane.warehouse.sql import COUNT, FLAG, INTEGER, Expr, Var, count_if, row_number
 from dataplane.warehouse.target.batch import (
     CLOSED,
     CURRENT,
@@ -67,6 +67,21 @@ def _match(target: Target) -> _Match:
     return _Match(left, right, sa.and_(*equal_hashes, *(left.c[name] == right.c[name] for name in on_values)))
 
 
+def _is_deleted(target: Target, rows: sa.FromClause) -> Expr:
+    """The source says so."""
+    flag = target.layout.deleted_flag
+    return sa.func.coalesce(sa.cast(rows.c[flag.name], INTEGER), 0) == 1 if flag else sa.false()
+
+
+def _leave_out_deleted(target: Target) -> Block:
+    """Where no current row is looked up by its key, a deleted row is simply an absent one."""
+    if not target.layout.deleted_flag:
+        return []
+    delete = target.landing.delete().where(is_mine(target), _is_deleted(target, target.landing))
+    block = [Counted(_DELETED, delete), Set(STAGED, STAGED - _DELETED)]
+    return [If((LOAD_TYPE == "OVERWRITE") | (CURRENT == 0), block)] if target.layout.keys else block
+
+
 def _close(target: Target, rows: Expr) -> sa.Update:
     return target.history.update().where(rows).values(IsCurrent=0, ETL_EndDate=ETL_DATE)
 
@@ -81,9 +96,11 @@ def _close_absent_in_window(target: Target, match: _Match, window: Window) -> If
         ~sa.exists().where(match.condition).correlate(current), window.reaches(current), window.is_past(current)
     )
     # Each staged row that is not new has one current row, so the search for the others can often be skipped.
+    may_miss_some = sa.true() if target.layout.deleted_flag else CURRENT > STAGED - NEW
+    close = Counted(_ABSENT, _close(target, target.row_id.in_(absent)))
     return If(
-        (LOAD_TYPE == "DELTAIMAGE") & (FILTERED == 0) & (CURRENT > STAGED - NEW),
-        [Counted(CLOSED, _close(target, target.row_id.in_(absent))), *_guard(target, CLOSED)],
+        (LOAD_TYPE == "DELTAIMAGE") & (FILTERED == 0) & may_miss_some,
+        [close, Set(CLOSED, CLOSED + _ABSENT), *_guard(target, CLOSED)],
     )
 
 
@@ -92,12 +109,17 @@ def _merge(target: Target, match: _Match, window: Window | None) -> Block:
     changed = target.dialect.differs(staged, current, target.layout.tracked) if target.layout.keys else sa.false()
     is_new_version = current.c[_OLD].is_(None) | (LOAD_TYPE == "RELOAD") | changed
     closes_absent = is_one_of(LOAD_TYPE, LoadType.IMAGE, LoadType.RELOAD) & (FILTERED == 0)
+    mark, is_mutation = staged.c[ATTEMPT], is_new_version
+    if target.layout.deleted_flag:
+        is_deleted = _is_deleted(target, staged)
+        mark = sa.case((~is_deleted, mark)).label(ATTEMPT)
+        is_mutation = (~is_deleted & is_new_version) | (is_deleted & current.c[_OLD].is_not(None) & (FILTERED == 0))
     # One pass finds new, changed and absent rows. Where the load closes none, the planner makes this a left join,
     # whose cost follows the batch and not the history.
     query = (
-        sa.select(*target.values(staged), *target.hashes(staged), staged.c[ATTEMPT], current.c[_OLD])
+        sa.select(*target.values(staged), *target.hashes(staged), mark, current.c[_OLD])
         .outerjoin_from(staged, current, match.condition, full=True)
-        .where((staged.c[ATTEMPT].is_not(None) & is_new_version) | (closes_absent & staged.c[ATTEMPT].is_(None)))
+        .where((staged.c[ATTEMPT].is_not(None) & is_mutation) | (closes_absent & staged.c[ATTEMPT].is_(None)))
     )
     changes = target.dialect.temporary("yres_changes", query)
     replaced, is_staged = changes.c[_OLD], changes.c[ATTEMPT].is_not(None)
@@ -135,6 +157,7 @@ def version(target: Target, window: Window | None) -> Block:
         Set(LAST_ROW_ID, 0),
     ]
     return [
+        *_leave_out_deleted(target),
         If(LOAD_TYPE == "OVERWRITE", overwrite),
         If(CURRENT == 0, insert_all(target), _merge(target, match, window)),
     ]
