@@ -80,7 +80,7 @@ class Reach:
         self.vault.put(_secret_name(source), json.dumps(without_secrets(settings) | secrets_of(settings)))
 
     def recall(self, source: Link) -> BaseModel:
-        return self._stored(source.name, source.type)
+        return parse(source.kind.Settings, json.loads(self.vault.get(_secret_name(source.name))))
 
     def forget(self, source: Link) -> None:
         self.vault.delete(_secret_name(source.name))
@@ -92,28 +92,29 @@ class Reach:
     def sources_changed(self) -> None:
         """For an executor that has to be told. The runner looks each time."""
 
-    def _stored(self, source: str, source_type: str) -> BaseModel:
-        return parse(connector_class(source_type).Settings, json.loads(self.vault.get(_secret_name(source))))
+    def connect(self, source: Link) -> Connector:
+        surroundings = Surroundings(self.network, self.uploads(source.name), self.tokens(source.name))
+        return source.kind(self.recall(source), surroundings)
 
     def connector(self, source: str, source_type: str) -> Connector:
-        surroundings = Surroundings(self.network, self.uploads(source), self.tokens(source))
-        return connector_class(source_type)(self._stored(source, source_type), surroundings)
+        """For the runner, whose vault holds the whole connection."""
+        return self.connect(Link(source, source_type, {}, None))
 
     def test(self, source: Link) -> None:
-        with closing(self.connector(source.name, source.type)) as connector:
+        with closing(self.connect(source)) as connector:
             connector.test()
 
     def discover(self, source: Link) -> list[TableShape]:
-        with closing(self.connector(source.name, source.type)) as connector:
+        with closing(self.connect(source)) as connector:
             return connector.discover()
 
     def files(self, source: Link) -> list[StoredFile]:
-        with closing(self.connector(source.name, source.type)) as connector:
+        with closing(self.connect(source)) as connector:
             return connector.files()
 
     @contextmanager
     def _reading(self, source: Link, table: TableRef) -> Iterator[Reading]:
-        with closing(self.connector(source.name, source.type)) as connector, connector.read(table) as reading:
+        with closing(self.connect(source)) as connector, connector.read(table) as reading:
             yield reading
 
     def look_at(self, source: Link, table: TableRef) -> TableShape:

@@ -11,7 +11,7 @@ from controlplane.jobs import services as jobs
 from controlplane.jobs.models import Job, JobKind
 from controlplane.organizations.access import Access, open_environment
 from controlplane.organizations.permissions import Permission
-from controlplane.warehouses.planes import azure_of, azure_plane_at, setup_of
+from controlplane.warehouses.planes import azure_of, azure_plane_with, setup_of
 from dataplane.azure import passwords
 from dataplane.azure.runtimes import Keys, Runtime
 from dataplane.azure.site import AzureCredential, AzureSite
@@ -68,7 +68,7 @@ def replace_credential(access: Access, credential: AzureCredential) -> None:
     setup = setup_of(access.environment)
     if setup.finished:
         try:
-            plane = azure_plane_at(credential, setup.site)
+            plane = azure_plane_with(access.environment, credential, setup.site)
             plane.list_runtimes()
             plane.settings.all()
         except YresError as error:

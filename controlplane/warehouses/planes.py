@@ -9,6 +9,7 @@ from django.utils.module_loading import import_string
 from controlplane.azure.models import AzureSetup
 from controlplane.organizations.models import Environment, EnvironmentStatus, PlaneKind
 from controlplane.tenancy import tenant
+from controlplane.warehouses.addresses import network_of
 from dataplane.azure.cloud import Azure, Cloud
 from dataplane.azure.plane import AzurePlane
 from dataplane.azure.site import AzureCredential, AzureSite
@@ -72,15 +73,15 @@ def azure_of(environment: Environment) -> Azure:
     return azure_at(setup.credential, setup.site)
 
 
-def azure_plane_at(credential: AzureCredential, site: AzureSite) -> Plane:
-    return AzurePlane(azure_at(credential, site))
+def azure_plane_with(environment: Environment, credential: AzureCredential, site: AzureSite) -> Plane:
+    return AzurePlane(azure_at(credential, site), network_of(environment))
 
 
 def plane_of(environment: Environment) -> Plane:
     if not environment.is_on_azure:
         return hosted_plane(environment.plane_id)
     setup = setup_of(environment)
-    return azure_plane_at(setup.credential, setup.site)
+    return azure_plane_with(environment, setup.credential, setup.site)
 
 
 def needing_a_sweep(environments: Sequence[Environment]) -> list[Environment]:

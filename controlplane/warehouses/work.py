@@ -1,23 +1,18 @@
 """Hosted planes. Every step can be repeated, so provisioning again finishes, repairs or upgrades one."""
 
-import re
 from dataclasses import asdict
 from typing import Any
-from urllib.parse import urlsplit
 
 from django.conf import settings
 
 from controlplane.jobs.models import Job
 from controlplane.locks import lock
 from controlplane.organizations.models import Environment, EnvironmentStatus, PlaneKind
+from controlplane.warehouses.addresses import network_of
 from controlplane.warehouses.planes import descriptor_store, host_of, hosted_plane, ready_plane
 from dataplane import doctor
 from dataplane.errors import YresError
-from dataplane.network import NetworkPolicy
 from dataplane.runner.plane import PROVISIONING
-from dataplane.warehouse.dialects.tsql.connection_strings import attributes
-
-_DEFAULT_PORTS = {"postgres": 5432, "postgresql": 5432, "redis": 6379, "rediss": 6379, "http": 80, "https": 443}
 
 
 def provision(job: Job) -> dict[str, Any]:
@@ -41,7 +36,7 @@ def provision_environment(environment: Environment) -> None:
             plane_id=environment.plane_id,
             organization=environment.organization.slug,
             root=settings.PLANE_ROOT,
-            network=NetworkPolicy(allowed_networks=tuple(environment.allowed_networks), own_servers=own_servers()),
+            network=network_of(environment),
         )
         hosted_plane(environment.plane_id).install()
         environment.status = EnvironmentStatus.READY
@@ -65,30 +60,3 @@ def examine(job: Job) -> dict[str, Any]:
     if failed := [check["name"] for check in job.result["checks"] if not check["ok"]]:
         raise YresError(f"These checks failed: {', '.join(failed)}.")
     return {"checks": job.result["checks"]}
-
-
-def own_servers() -> tuple[str, ...]:
-    """The installation's servers, which no source may point at."""
-    urls = (
-        settings.DATABASE_URL,
-        settings.BROKER_URL,
-        settings.RUNNER_BROKER_URL,
-        settings.WAREHOUSE_ADMIN_URL,
-        settings.PUBLIC_URL,
-    )
-    servers = {
-        f"{url.hostname}:{url.port or _DEFAULT_PORTS[url.scheme]}" for url in map(urlsplit, urls) if url.hostname
-    }
-    if settings.WAREHOUSE_PUBLIC_ADDRESS:
-        servers.add(settings.WAREHOUSE_PUBLIC_ADDRESS)
-    if settings.SQLSERVER_ADMIN_DSN:
-        servers.add(_sql_server(settings.SQLSERVER_ADMIN_DSN))
-    return tuple(sorted(servers))
-
-
-def _sql_server(dsn: str) -> str:
-    """Microsoft's driver takes `tcp:host\\instance,port`, and FreeTDS a separate PORT."""
-    given = attributes(dsn)
-    address, _, port = given.get("SERVER", "localhost").strip("{}").partition(",")
-    host = re.sub(r"(?i)^tcp:|\\.*", "", address.strip())
-    return f"{host}:{port.strip() or given.get('PORT', 1433)}"

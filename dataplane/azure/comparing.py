@@ -29,7 +29,7 @@ _used = used_tables.c
 TABLES = (
     sa.select(
         *used_tables.c["TableId", "Source", "SourceSchema", "SourceTable", "FileName", "Layout", "EstimatedRows"],
-        sources.c.SourceType,
+        *sources.c["SourceType", "Connection", "IntegrationRuntime"],
         definitions.c.Definition,
     )
     .join_from(used_tables, sources, sources.c.SourceId == _used.SourceId)

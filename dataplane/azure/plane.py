@@ -16,6 +16,7 @@ from dataplane.azure.reach import AzureReach
 from dataplane.connectors import is_asked_through_factory
 from dataplane.definitions import RunRequest
 from dataplane.errors import Conflict, Invalid, Waiting, YresError
+from dataplane.network import NetworkPolicy
 from dataplane.operations import trials
 from dataplane.plane import Examination, Plane
 from dataplane.records import Abilities, Publication
@@ -34,11 +35,11 @@ _READER_PREFIX = "yres_reader_"
 class AzurePlane(Plane):
     abilities = Abilities(tiers=True, runtimes=True, slow_sources=True)
 
-    def __init__(self, azure: Azure) -> None:
+    def __init__(self, azure: Azure, network: NetworkPolicy | None = None) -> None:
         self.azure = azure
         self._publisher = Publisher(azure)
         self._requests = requests.Requests(azure)
-        super().__init__(azure.warehouse, AzureReach(azure, self._publisher))
+        super().__init__(azure.warehouse, AzureReach(azure, self._publisher, network or NetworkPolicy()))
 
     # Publishing
 

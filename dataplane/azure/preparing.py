@@ -1,4 +1,4 @@
-"""What comes between planning a run and its factory run: comparing structure, and checking uploads."""
+"""What comes between planning a run and its factory run: comparing structure, and reading files and APIs."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -15,7 +15,7 @@ from dataplane.azure.requests import PREPARING, WORKFLOW, column
 from dataplane.connectors import is_asked_through_factory
 from dataplane.definitions import RunRequest
 from dataplane.errors import Unavailable, Waiting, YresError
-from dataplane.reach import Reach
+from dataplane.reach import Link, Reach
 from dataplane.warehouse import workflow
 from dataplane.warehouse.routines.status import COPY
 from dataplane.warehouse.schema import factory_requests, load_log, pipelines, used_tables
@@ -96,7 +96,7 @@ class Preparer:
         shapes_of = cache(lambda source: questions.shapes(session, answered[source]))
         for load in _waiting_loads(session, run):
             if not is_asked_through_factory(load.SourceType):
-                self._prepare_file(session, load)
+                self._prepare_rows(session, load)
                 continue
             with _failing(session, load, CHECK_STRUCTURE):
                 if (request := answered[load.Source]).Status == requests.FAILED:
@@ -110,12 +110,12 @@ class Preparer:
             workflow.end_if_done(session, run.RunId)
             requests.cancel(session, run.RunId)
 
-    def _prepare_file(self, session: Session, load: Row) -> None:
-        if load.PreparedFrom:
+    def _prepare_rows(self, session: Session, load: Row) -> None:
+        if load.PreparedFrom is not None:
             return
         with (
             _failing(session, load, CHECK_STRUCTURE),
-            closing(self._reach.connector(load.Source, load.SourceType)) as connector,
+            closing(self._reach.connect(Link.of(load))) as connector,
             connector.read(comparing.table_of(load)) as reading,
         ):
             comparing.follow(session, load, {(load.SourceSchema, load.SourceTable): reading.shape}, load.LoadId)

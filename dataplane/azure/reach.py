@@ -1,4 +1,4 @@
-"""Sources as the Azure plane gets at them: uploads in Blob storage, and everything else only through Data Factory."""
+"""Sources as the Azure plane gets at them: databases only through Data Factory, and files and APIs by itself."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,13 +13,14 @@ from dataplane.azure.keyvault import KeyVault
 from dataplane.azure.publishing import Publisher
 from dataplane.azure.questions import Purpose, Question
 from dataplane.connectors import connector_class, is_asked_through_factory
-from dataplane.connectors.base import Connector, Surroundings, TableRef
+from dataplane.connectors.base import Connector, TableRef
 from dataplane.definitions import parse
 from dataplane.errors import Invalid, Unavailable, YresError
 from dataplane.network import NetworkPolicy
 from dataplane.reach import Link, Reach, secrets_of
 from dataplane.records import Preview
 from dataplane.shapes import TableShape
+from dataplane.vault import Secret
 from dataplane.waiting import patiently
 from dataplane.warehouse.session import Row, Session
 
@@ -32,8 +33,8 @@ def _secret_names(source: Link) -> dict[str, str]:
 
 
 class AzureReach(Reach):
-    def __init__(self, azure: Azure, publisher: Publisher) -> None:
-        super().__init__(KeyVault(azure), BlobFolder(azure), NetworkPolicy(allowed_networks=(), own_servers=()))
+    def __init__(self, azure: Azure, publisher: Publisher, network: NetworkPolicy) -> None:
+        super().__init__(KeyVault(azure), BlobFolder(azure), network)
         self._azure = azure
         self._publisher = publisher
 
@@ -59,6 +60,8 @@ class AzureReach(Reach):
     def forget(self, source: Link) -> None:
         for name in _secret_names(source).values():
             self.vault.delete(name)
+        if not is_asked_through_factory(source.type):
+            self.tokens(source.name).delete()
 
     def admit(self, source: Link) -> None:
         self._publisher.refuse_unpublishable(source)
@@ -70,10 +73,17 @@ class AzureReach(Reach):
         with suppress(YresError):
             patiently(self._publisher.publish)
 
-    def connector(self, source: str, source_type: str) -> Connector:
-        connector = connector_class(source_type)
-        assert not is_asked_through_factory(source_type), "Only Data Factory connects to a customer's systems."
-        return connector(connector.Settings(), Surroundings(self.network, self.uploads(source)))
+    def tokens(self, source: str) -> Secret:
+        return Secret(self.vault, factory.secret_name(source, "tokens"))
+
+    def connect(self, source: Link) -> Connector:
+        assert not is_asked_through_factory(source.type), "Only Data Factory connects to a customer's databases."
+        if source.runtime:
+            raise Invalid(
+                f"Yres reads a {source.type} source itself, so it cannot use an integration runtime. Leave it out.",
+                field="integration_runtime",
+            )
+        return super().connect(source)
 
     def _answered(self, session: Session, question: Question) -> Row:
         """Its request once that has succeeded. Until then it raises Waiting."""
@@ -106,6 +116,8 @@ class AzureReach(Reach):
             patiently(lambda: self._take(Purpose.TEST, source, lambda *_: None))
 
     def discover(self, source: Link) -> list[TableShape]:
+        if not is_asked_through_factory(source.type):
+            return super().discover(source)
         return list(patiently(lambda: self._take(Purpose.REFRESH, source, questions.shapes)).values())
 
     def look_at(self, source: Link, table: TableRef) -> TableShape:

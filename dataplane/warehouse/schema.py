@@ -140,6 +140,7 @@ used_tables = sa.Table(
     _required("RowsPerRange", COUNT),
     sa.Column("EstimatedRows", COUNT),  # Of the source's table, roughly as it was last seen.
     # For Data Factory's Copy: what goes around DeltaScript, and which column goes where.
+    _required("NeedsPreparing", FLAG),  # Yres reads its source, and the Copy takes what Yres has prepared.
     _required("CopyOpening", TEXT),
     _required("CopyClosing", TEXT),
     _required("CopyMapping", TEXT),

@@ -1,38 +1,58 @@
-"""Making an upload ready for the factory: its rows as the runner would read them, in a form that leaves no doubt."""
+"""Making a file or an API's answer ready for the factory: its rows as the runner would read them."""
 
 from __future__ import annotations
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
-from dataplane.connectors.base import Reading
+from dataplane.connectors.base import Reading, Wanted
 from dataplane.connectors.factory_form import field_name
 from dataplane.connectors.files.form import PREPARED, SUFFIX
-from dataplane.errors import NotFound
+from dataplane.datatypes import Kind
+from dataplane.errors import NotFound, SourceError
 from dataplane.storage import Files
+from dataplane.warehouse import locks
 from dataplane.warehouse.layout import Layout
-from dataplane.warehouse.routines.loading import load_and_table
+from dataplane.warehouse.routines.extractor import extractor
 from dataplane.warehouse.routines.status import COPY, write_load_status
 from dataplane.warehouse.schema import is_active, load_log, used_tables
 from dataplane.warehouse.session import Session
+from dataplane.warehouse.sql import TEXT, WORD
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
+_DECIMAL_DIGITS = 28  # A Copy rounds what has more.
+
+
+def _refuse_rounding(wanted: Wanted, texts: pa.Array) -> None:
+    import pyarrow.compute as pc
+
+    if wanted.stored.kind is Kind.DECIMAL and (wanted.stored.precision or 0) > _DECIMAL_DIGITS:
+        digits = pc.replace_substring_regex(texts, r"E.*|\.0*$|(\.\d*[1-9])0+$", r"\1")
+        digits = pc.utf8_ltrim(pc.replace_substring(digits, ".", ""), "-0")
+        if pc.any(pc.greater(pc.utf8_length(digits), _DECIMAL_DIGITS)).as_py():
+            raise SourceError(
+                f"Column '{wanted.column.name}' holds a number of over {_DECIMAL_DIGITS} digits, which Data Factory "
+                "cannot copy exactly. Store the column as text."
+            )
+
 
 class _Parquet:
-    """Batches of text, read as a Parquet file that is never whole in memory."""
+    """Batches as text and bytes, read as a Parquet file that is never whole in memory."""
 
-    def __init__(self, batches: Iterator[pa.RecordBatch], width: int) -> None:
+    def __init__(self, batches: Iterator[pa.RecordBatch], columns: Sequence[Wanted]) -> None:
         import pyarrow as pa  # It is slow to import.
         import pyarrow.parquet
 
         self._batches, self._written, self._unread = batches, io.BytesIO(), io.BytesIO()
-        self._schema = pa.schema([(field_name(position), pa.string()) for position in range(1, width + 1)])
+        self._columns = columns
+        types = (pa.binary() if wanted.stored.kind is Kind.BINARY else pa.string() for wanted in columns)
+        self._schema = pa.schema([(field_name(position), type_) for position, type_ in enumerate(types, 1)])
         self._writer = pyarrow.parquet.ParquetWriter(self._written, self._schema, version="1.0")
 
     def read(self, size: int, /) -> bytes:
@@ -40,7 +60,10 @@ class _Parquet:
             if (batch := next(self._batches, None)) is None:
                 self._writer.close()
             else:
-                self._writer.write_batch(batch.rename_columns(self._schema.names).cast(self._schema))
+                batch = batch.rename_columns(self._schema.names).cast(self._schema)
+                for wanted, values in zip(self._columns, batch.columns, strict=True):
+                    _refuse_rounding(wanted, values)
+                self._writer.write_batch(batch)
             self._unread = io.BytesIO(self._written.getvalue())
             self._written.seek(0)
             self._written.truncate()
@@ -48,15 +71,21 @@ class _Parquet:
 
 
 def prepare(session: Session, load_id: int, reading: Reading, storage: Files) -> None:
-    """For a planned load whose table has followed the file's header. A broken file raises what the runner would."""
+    """For a planned load whose table has followed its source. A broken file raises what the runner would."""
     this_load = load_log.c.LoadId == load_id
-    stored = session.scalar(sa.select(used_tables.c.Layout).select_from(load_and_table).where(this_load))
+    (load,) = session.rows(sa.select(*load_log.c["TableId", "LoadFilter", "Override"]).where(this_load))
+    work = extractor.rows(sa.cast(load.LoadFilter, TEXT), sa.cast(load.Override, WORD))
+    with session.transaction():
+        # After this, nothing can move the window before spStartLoad fixes it.
+        locks.hold_table(session, load.TableId, own_load=load_id)
+        script = session.scalar(sa.select(work.c.DeltaScript).where(work.c.TableId == load.TableId))
+        stored = session.scalar(sa.select(used_tables.c.Layout).where(used_tables.c.TableId == load.TableId))
     columns = session.dialect.wanted(Layout.model_validate_json(stored))
-    extract = reading.batches("", columns)
-    storage.child(PREPARED).write(f"{load_id}{SUFFIX}", _Parquet(extract.batches, len(columns)))
+    extract = reading.batches(script, columns)
+    storage.child(PREPARED).write(f"{load_id}{SUFFIX}", _Parquet(extract.batches, columns))
     with session.transaction():
         unprepared = load_log.update().where(this_load, load_log.c.PreparedFrom.is_(None))
-        if session.first(unprepared.values(PreparedFrom=reading.origin).returning(load_log.c.LoadId)):
+        if session.first(unprepared.values(PreparedFrom=reading.origin[:128]).returning(load_log.c.LoadId)):
             for warning in extract.warnings:
                 session.call(write_load_status(LoadId=load_id, Step=COPY, Status="WARNING", Log=warning))
 

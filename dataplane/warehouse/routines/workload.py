@@ -40,7 +40,7 @@ RUN_ENDED = "This run has ended already, so it loads nothing. Start a new one, w
 NO_MATCH = "No table matches that source, schema and table. Check the names, or add the table first."
 RANGE_NUMBER = "{{yres:range}}"
 _UNPREPARED = (
-    "Yres checks a file before Data Factory copies it, and only does so for a run that it starts itself. Start this "
+    "Yres reads a file or an API before Data Factory copies it, and only does so for a run that it starts itself. Start this "
     "load from Yres."
 )
 
@@ -213,7 +213,7 @@ def _start_load() -> Procedure:
         type_=TEXT,
     )
     is_unprepared = sa.exists().where(
-        _this_load, load_log.c.PreparedFrom.is_(None), used.TableId == table, used.FileName.is_not(None)
+        _this_load, load_log.c.PreparedFrom.is_(None), used.TableId == table, used.NeedsPreparing == 1
     )
     return Procedure(
         LOAD_MANAGEMENT,

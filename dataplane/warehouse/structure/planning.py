@@ -193,6 +193,7 @@ def _derived(table: TableDefinition, source: SourceDefinition, target: Target) -
         "RangesScript": ranges and ranges.query,
         "RangesNeedSnapshot": int(bool(ranges and ranges.needs_snapshot)),
         "RowsPerRange": sizes.rows_per_range(layout),
+        "NeedsPreparing": int(connector.factory_form.questions is None),
         "CopyOpening": opening,
         "CopyClosing": closing,
         "CopyMapping": json.dumps(translator([column.name for column in target.landing.c])),

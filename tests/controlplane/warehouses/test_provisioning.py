@@ -3,8 +3,8 @@ from ipaddress import ip_address
 import pytest
 from django.core.management import call_command
 
+from controlplane.warehouses.addresses import own_servers
 from controlplane.warehouses.planes import descriptor_store
-from controlplane.warehouses.work import own_servers
 from tests.controlplane.people import ENV, ORG
 
 
