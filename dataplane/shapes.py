@@ -32,6 +32,8 @@ class Hints:
     often_null: tuple[str, ...] = ()  # In a tenth of the rows or more, by the source's statistics.
     relations: tuple[Relation, ...] = ()
     delta_warning: str = ""  # What a delta load of this table would miss.
+    # For a file's text columns: what a sample's values fit, in the form of the read option `types`.
+    suggested_types: dict[str, str] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)

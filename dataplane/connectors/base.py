@@ -38,6 +38,7 @@ class TableRef:
     table: str
     file: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict, hash=False)  # For the connector's ReadOptions.
+    known_columns: tuple[SourceColumn, ...] = ()  # As the source last showed them. Empty for a new table.
 
 
 @dataclass(frozen=True)

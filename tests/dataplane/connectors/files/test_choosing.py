@@ -19,7 +19,7 @@ def test_an_exact_name_wins_over_a_newer_match(uploads):
 @pytest.mark.parametrize("pattern", ["sales-*.csv", "../*", "DATA.csv"])
 def test_no_match_says_so(uploads, pattern):
     uploads.put("a\n1\n")
-    with pytest.raises(SourceError, match="No uploaded file matches"):
+    with pytest.raises(SourceError, match="No file matches"):
         uploads.rows(pattern)
 
 
