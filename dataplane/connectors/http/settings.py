@@ -1,0 +1,77 @@
+"""The connection form of a source that is reached over HTTP."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import Field, SecretStr, ValidationInfo, field_validator
+
+from dataplane.connectors.base import Surroundings
+from dataplane.connectors.http.client import Http, SignIn
+from dataplane.connectors.http.oauth import OAuth, basic
+from dataplane.connectors.http.urls import OptionalUrl, Url
+from dataplane.definitions import Strict
+
+_OAUTH = ("oauth2_client_credentials", "oauth2_refresh_token")
+_NEEDED = {
+    "basic": ("user",),
+    "header": ("header_name", "header_value"),
+    "oauth2_client_credentials": ("token_url", "client_id", "client_secret"),
+    "oauth2_refresh_token": ("token_url", "client_id", "refresh_token"),
+}
+_NO_SECRET = SecretStr("")
+
+
+def _for(ways: tuple[str, ...], default: Any, title: str, description: str) -> Any:
+    when: dict[str, Any] = {"when": {"authentication": list(ways)}}
+    return Field(default, title=title, description=description, validate_default=True, json_schema_extra=when)
+
+
+class HttpSettings(Strict):
+    url: Url = Field(title="Address", description="Such as https://api.example.com/v2. Credentials go only there.")
+    authentication: Literal["none", "basic", "header", "oauth2_client_credentials", "oauth2_refresh_token"] = Field(
+        default="none", title="Sign-in", description="How Yres proves who it is."
+    )
+    user: str = _for(("basic",), "", "User name", "Some services take an API key here.")
+    password: SecretStr = _for(("basic",), _NO_SECRET, "Password", "Or an API token.")
+    header_name: str = _for(("header",), "Authorization", "Header", "Such as Authorization or X-API-Key.")
+    header_value: SecretStr = _for(("header",), _NO_SECRET, "Header value", "With any prefix, such as 'Bearer '.")
+    token_url: OptionalUrl = _for(_OAUTH, "", "Token URL", "Where access tokens are issued.")
+    client_id: str = _for(_OAUTH, "", "Client ID", "Of the application that is registered for Yres.")
+    client_secret: SecretStr = _for(_OAUTH, _NO_SECRET, "Client secret", "Of that application.")
+    refresh_token: SecretStr = _for(_OAUTH[1:], _NO_SECRET, "Refresh token", "Yres keeps any that replaces it.")
+    scope: str = _for(_OAUTH, "", "Scope", "Separated by spaces, if the service asks for any.")
+    client_secret_in: Literal["body", "header"] = _for(
+        _OAUTH, "body", "Send the client secret in", "The token request's body, or a Basic header."
+    )
+    token_parameters: dict[str, str] = _for(_OAUTH, {}, "Token parameters", "Such as audience or resource.")
+
+    @field_validator(*{name for names in _NEEDED.values() for name in names})
+    @classmethod
+    def _given_if_needed(cls, value: str | SecretStr, info: ValidationInfo) -> str | SecretStr:
+        if not value and info.field_name in _NEEDED.get(info.data.get("authentication", ""), ()):
+            raise ValueError("This way of signing in needs it")
+        return value
+
+    def http(self, surroundings: Surroundings, headers: Mapping[str, str] | None = None) -> Http:
+        """It connects on first use."""
+        return Http(self.url, surroundings.network, self._sign_in(surroundings), headers)
+
+    def _sign_in(self, surroundings: Surroundings) -> SignIn:
+        if self.authentication == "none":
+            return SignIn()
+        if self.authentication == "basic":
+            return SignIn(basic(self.user, self.password.get_secret_value()))
+        if self.authentication == "header":
+            return SignIn({self.header_name.strip(): self.header_value.get_secret_value().strip()})
+        refreshes = self.authentication == "oauth2_refresh_token"
+        return OAuth(
+            surroundings,
+            audience=self.url,
+            token_url=self.token_url,
+            client_id=self.client_id,
+            client_secret=self.client_secret.get_secret_value(),
+            scope=self.scope,
+            refresh_token=self.refresh_token.get_secret_value() if refreshes else "",
+            secret_in_header=self.client_secret_in == "header",
+            extra=self.token_parameters,
+        )
