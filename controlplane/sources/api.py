@@ -1,7 +1,7 @@
 from typing import Annotated, Any
 
 from django.urls import path
-from pydantic import Field
+from pydantic import Field, Json
 
 from controlplane.api.operations import Accepted, operation
 from controlplane.api.reading import Paging
@@ -45,6 +45,7 @@ class ShapeQuery(Strict):
     source_schema: Name = Field(alias="schema")
     table: Name
     file: Name | None = None
+    read_options: Json[dict[str, Any]] | None = Field(default=None, description="A JSON object, as a table has it.")
 
 
 class ConnectionTestView(EnvironmentView):
@@ -104,14 +105,14 @@ class ShapeView(EnvironmentView):
     @operation()
     def get(self, source: str, query: ShapeQuery) -> TableShape:
         """Read the columns and keys of a source's table or file"""
-        return services.describe(self.access, source, query.source_schema, query.table, query.file)
+        return services.describe(self.access, source, query.source_schema, query.table, query.file, query.read_options)
 
 
 class PreviewView(EnvironmentView):
     @operation()
     def get(self, source: str, query: ShapeQuery) -> Preview:
         """Read the first rows of a source's table or file"""
-        return services.preview(self.access, source, query.source_schema, query.table, query.file)
+        return services.preview(self.access, source, query.source_schema, query.table, query.file, query.read_options)
 
 
 class FilesView(EnvironmentView):

@@ -18,6 +18,8 @@ from dataplane.records import DictionaryTable, Page, Preview, Source
 from dataplane.shapes import TableShape
 from dataplane.storage import Readable, StoredFile
 
+Options = Mapping[str, Any] | None  # A table's `read_options`.
+
 
 def list_sources(access: Access) -> list[Source]:
     return access.plane(Permission.SOURCES_READ).sources.all()
@@ -76,8 +78,10 @@ def _queue_check(access: Access, action: str, name: str, trial: UUID, **details:
     return job
 
 
-def preview(access: Access, name: str, schema: str, table: str, file: str | None = None) -> Preview:
-    rows = access.plane(Permission.SOURCES_PREVIEW).sources.preview(name, schema, table, file)
+def preview(
+    access: Access, name: str, schema: str, table: str, file: str | None = None, options: Options = None
+) -> Preview:
+    rows = access.plane(Permission.SOURCES_PREVIEW).sources.preview(name, schema, table, file, options)
     audit.record(access, "source.preview", name, schema=schema, table=table, file=file, rows=len(rows.rows))
     return rows
 
@@ -101,8 +105,10 @@ def dictionary(
     return access.plane(Permission.SOURCES_READ).sources.dictionary(name, search, cursor, limit)
 
 
-def describe(access: Access, name: str, schema: str, table: str, file: str | None = None) -> TableShape:
-    return access.plane(Permission.SOURCES_READ).sources.describe(name, schema, table, file)
+def describe(
+    access: Access, name: str, schema: str, table: str, file: str | None = None, options: Options = None
+) -> TableShape:
+    return access.plane(Permission.SOURCES_READ).sources.describe(name, schema, table, file, options)
 
 
 def list_files(access: Access, name: str) -> list[StoredFile]:

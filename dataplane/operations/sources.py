@@ -169,6 +169,11 @@ class Sources:
         with self._warehouse.session() as session:
             return dictionary.tables(session, find_source(session, name).SourceId, search, cursor, limit)
 
+    def shapes(self, name: str, schema: str) -> list[TableShape]:
+        """What the Dictionary has in one schema."""
+        with self._warehouse.session() as session:
+            return dictionary.shapes_of(session, find_source(session, name).SourceId, schema)
+
     def describe(
         self, name: str, schema: str, table: str, file: str | None = None, options: Mapping[str, Any] | None = None
     ) -> TableShape:

@@ -1,20 +1,30 @@
 """LoadManagement.Dictionary: a source's tables and columns as last refreshed."""
 
+import dataclasses
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import groupby
 from uuid import UUID
 
 import sqlalchemy as sa
+from pydantic import TypeAdapter
 
 from dataplane.datatypes import DataType
 from dataplane.records import DictionaryTable, Page
 from dataplane.shapes import SourceColumn, TableShape
 from dataplane.warehouse.paging import page
 from dataplane.warehouse.schema import dictionary, is_first_column, sources, used_tables
-from dataplane.warehouse.session import Session
-from dataplane.warehouse.sql import contains_text, utc_now
+from dataplane.warehouse.session import Row, Session
+from dataplane.warehouse.sql import Expr, contains_text, utc_now
 from dataplane.warehouse.structure.resolving import default_key
 
 _entry = dictionary.c
+_SHAPE = TypeAdapter(TableShape)
+_data_type = lru_cache(1000)(DataType.model_validate)
+
+
+def _facts(shape: TableShape) -> str:
+    return _SHAPE.dump_json(dataclasses.replace(shape, columns=()), exclude_defaults=True).decode()
 
 
 def replace(session: Session, source_id: UUID, source: str, shapes: Sequence[TableShape]) -> None:
@@ -33,6 +43,7 @@ def replace(session: Session, source_id: UUID, source: str, shapes: Sequence[Tab
             "IsKey": int(column.name in key),
             "IsView": int(shape.is_view),
             "EstimatedRows": shape.estimated_rows,
+            "TableFacts": _facts(shape) if position == 1 else None,
         }
         for number, shape in enumerate(sorted(shapes, key=lambda shape: (shape.schema, shape.table)), 1)
         for key in [default_key(shape)]
@@ -46,25 +57,30 @@ def replace(session: Session, source_id: UUID, source: str, shapes: Sequence[Tab
             session.insert(dictionary, rows)
 
 
-def shape_of(session: Session, source_id: UUID, schema: str, table: str) -> TableShape | None:
+def _shape(rows: Sequence[Row]) -> TableShape:
+    columns = (SourceColumn(r.SourceColumn, _data_type(r.DataType), r.NativeType, bool(r.IsNullable)) for r in rows)
+    return dataclasses.replace(_SHAPE.validate_json(rows[0].TableFacts), columns=tuple(columns))
+
+
+def _shapes(session: Session, source_id: UUID, schema: str, *conditions: Expr) -> list[TableShape]:
     query = (
-        sa.select(dictionary).where(_entry.SourceId == source_id, _entry.SourceTable == table).order_by(_entry.Position)
+        sa.select(_entry["TableNumber", "SourceColumn", "DataType", "NativeType", "IsNullable", "TableFacts"])
+        .where(_entry.SourceId == source_id, _entry.SourceSchema == schema, *conditions)
+        .order_by(_entry.TableNumber, _entry.Position)
     )
-    # Compared here as well, because a warehouse's collation may ignore case.
-    rows = [row for row in session.rows(query) if (row.SourceSchema, row.SourceTable) == (schema, table)]
-    if not rows:
-        return None
-    return TableShape(
-        schema,
-        table,
-        tuple(
-            SourceColumn(r.SourceColumn, DataType.model_validate(r.DataType), r.NativeType, bool(r.IsNullable))
-            for r in rows
-        ),
-        primary_key=tuple(row.SourceColumn for row in rows if row.IsKey),
-        is_view=bool(rows[0].IsView),
-        estimated_rows=rows[0].EstimatedRows,
-    )
+    found = (_shape(list(rows)) for _, rows in groupby(session.rows(query), lambda row: row.TableNumber))
+    # Names are compared here as well, because a warehouse's collation may ignore case.
+    return [shape for shape in found if shape.schema == schema]
+
+
+def shapes_of(session: Session, source_id: UUID, schema: str) -> list[TableShape]:
+    """By name, in one query."""
+    return _shapes(session, source_id, schema)
+
+
+def shape_of(session: Session, source_id: UUID, schema: str, table: str) -> TableShape | None:
+    alike = _shapes(session, source_id, schema, _entry.SourceTable == table)
+    return next((shape for shape in alike if shape.table == table), None)
 
 
 def tables(session: Session, source_id: UUID, search: str, cursor: str | None, limit: int) -> Page[DictionaryTable]:

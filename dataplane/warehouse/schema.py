@@ -103,6 +103,7 @@ dictionary = sa.Table(
     _required("IsKey", FLAG),
     _required("IsView", FLAG),
     sa.Column("EstimatedRows", COUNT),
+    sa.Column("TableFacts", TEXT),  # On a table's first column: its keys, relations and hints, as JSON.
     sa.Index("Dictionary_Table", "SourceId", "SourceTable"),
     schema=LOAD_MANAGEMENT,
 )
@@ -133,8 +134,11 @@ used_tables = sa.Table(
     sa.Column("Overlap", sa.Numeric(21, 6)),
     sa.Column("LoadFilter", TEXT),
     sa.Column("FileName", NAME),
+    sa.Column("Tags", TEXT),  # With commas between them.
     _required("SelectScript", TEXT),
     _required("WindowScript", TEXT),
+    sa.Column("WhereWord", WORD),  # These two are NULL for SQL.
+    sa.Column("AndWord", WORD),
     sa.Column("RangesScript", TEXT),
     _required("RangesNeedSnapshot", FLAG),
     _required("RowsPerRange", COUNT),
@@ -147,6 +151,7 @@ used_tables = sa.Table(
     _required("LandingTable", NAME),
     _required("MergeProcedure", NAME),
     _required("Layout", TEXT),
+    sa.Column("IsPaused", FLAG, nullable=False, server_default=sa.text("0")),  # In this environment only.
     # The state of its history.
     sa.Column("LatestRecord", NAME),
     _counter("WatermarkEpoch"),  # Rises when an edit clears the watermark, so that no rollback brings it back.

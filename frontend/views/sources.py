@@ -23,7 +23,7 @@ def overview(screen: Screen) -> HttpResponse:
 def detail(screen: Screen, source: str) -> HttpResponse:
     found = sources.get_source(screen.access, source)
     connector = connector_class(found.type)
-    settings = [field for field in ConnectionForm(None, connector, found.connection) if field.name in found.connection]
+    settings = ConnectionForm(None, connector, found.connection).settings.facts()
     context: dict[str, object] = {"source": found, "label": connector.label, "settings": settings}
     if found.holds_files:
         context["files"] = sources.list_files(screen.access, source)

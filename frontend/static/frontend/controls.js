@@ -51,3 +51,18 @@ document.addEventListener("click", async ({ target }) => {
   await navigator.clipboard.writeText(field.value);
   button.lastChild.textContent = "Copied";
 });
+
+// A field with data-when shows only for some values of other fields, which must show themselves.
+function applies(control) {
+  return Object.entries(JSON.parse(control.dataset.when ?? "{}")).every(([name, among]) => {
+    const other = control.form.elements[name];
+    return applies(other) && among.includes(other.type === "checkbox" ? (other.checked ? "True" : "False") : other.value);
+  });
+}
+
+function showWhatApplies() {
+  for (const control of document.querySelectorAll("[data-when]")) control.closest("div").hidden = !applies(control);
+}
+
+for (const event of ["change", "htmx:afterSettle"]) document.addEventListener(event, showWhatApplies);
+showWhatApplies();
