@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from dataplane.storage import Files, StoredFile
     from dataplane.vault import Secret
 
-WINDOW_START = "{{yres:window}}"
+WINDOW_START, WINDOW_SECOND = "{{yres:window}}", "{{yres:second}}"
 RANGE_COUNT, TABLE_ROWS = "{{yres:ranges}}", "{{yres:rows}}"
 
 
@@ -54,11 +54,14 @@ class Scripts:
     """The parts from which `fxExtractor` builds `DeltaScript`: `<select> WHERE (<filter>) AND (<window>)`.
 
     In `window`, WINDOW_START stands for the lower bound: `2025-01-31`, `2025-01-31T10:00:00.000000` (with `Z` for a
-    column that has a zone) or a plain decimal number.
+    column that has a zone) or a plain decimal number. WINDOW_SECOND is such a timestamp without fraction and `Z`.
     """
 
     select: str = ""
     window: str = ""
+    # For a language other than SQL: what goes before the first condition, and before each later one.
+    where_word: str | None = None
+    and_word: str | None = None
 
 
 @dataclass(frozen=True)

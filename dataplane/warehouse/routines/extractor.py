@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from dataplane.connectors.base import WINDOW_START
+from dataplane.connectors.base import WINDOW_SECOND, WINDOW_START
 from dataplane.datatypes import Kind
 from dataplane.definitions import NEED_DELTA, NEED_KEY, WINDOWED, LoadType
 from dataplane.warehouse.program import Function, View
@@ -68,12 +68,20 @@ def _window_start(load_type: Expr) -> Expr:
 
 
 def _delta_script(load_filter: Expr, window_start: Expr) -> Expr:
-    window = sa.case((window_start.is_not(None), sa.func.replace(_table.WindowScript, WINDOW_START, window_start)))
-    conditions = (_table.LoadFilter, load_filter, window)
+    """SQL always gets a WHERE, so that a range can add its own condition."""
+    to_the_second = sa.func.replace(_table.WindowScript, WINDOW_SECOND, sa.func.substring(window_start, 1, 19))
+    window = sa.case((window_start.is_not(None), sa.func.replace(to_the_second, WINDOW_START, window_start)))
+    later = sa.func.coalesce(_table.AndWord, " AND ")
+    first = sa.func.coalesce(_table.WhereWord, later)
+    conditions = (
+        (_table.LoadFilter, first),
+        (load_filter, sa.case((_table.LoadFilter != "", later), else_=first)),
+        (window, sa.case(((_table.LoadFilter != "") | (load_filter != ""), later), else_=first)),
+    )
     return concat(
         _table.SelectScript,
-        sa.case((_table.SelectScript != "", " WHERE 1 = 1")),
-        *(sa.case((condition != "", concat(" AND (", condition, ")"))) for condition in conditions),
+        sa.case(((_table.SelectScript != "") & _table.WhereWord.is_(None), " WHERE 1 = 1")),
+        *(sa.case((condition != "", concat(word, "(", condition, ")"))) for condition, word in conditions),
     )
 
 
