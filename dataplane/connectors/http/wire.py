@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from time import monotonic
 from typing import Any
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
 import urllib3
 from urllib3 import exceptions
 
 from dataplane.connectors.base import SourceInterrupted
-from dataplane.connectors.http.urls import Origin, origin_of
+from dataplane.connectors.http.urls import Origin, followed, origin_of
 from dataplane.connectors.json_values import parse_json
 from dataplane.errors import SourceError
 from dataplane.network import NetworkPolicy
@@ -41,10 +41,10 @@ class Answer:
     def headers(self) -> Mapping[str, str]:
         return self.response.headers
 
-    def chunks(self) -> Iterator[bytes]:
-        """The unpacked body, of any size. One that breaks off raises."""
+    def chunks(self, unpack: bool = True) -> Iterator[bytes]:
+        """The body, of any size. One that breaks off raises."""
         with _explained(origin_of(self.url)):
-            while chunk := self.response.read1(_CHUNK_BYTES, decode_content=True):
+            while chunk := self.response.read1(_CHUNK_BYTES, decode_content=unpack):
                 yield chunk
 
     def whole(self) -> WholeAnswer:
@@ -84,7 +84,7 @@ class WholeAnswer:
         """From the Link header."""
         for target, parameters in _LINK.findall(self.headers.get("Link", "")):
             if any("next" in "".join(found).lower().split() for found in _RELATION.findall(parameters)):
-                return urljoin(self.url, str(target).strip())
+                return followed(self.url, str(target).strip())
         return None
 
 
