@@ -7,19 +7,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from dataplane.connectors.base import Batches, BinaryCopy, Wanted
+from dataplane.connectors.sql.arrow import ARROW_TYPES
 from dataplane.datatypes import DataType, Kind
 from dataplane.errors import SourceError
-
-_ARROW_TYPES = {
-    Kind.SMALLINT: pa.int16(),
-    Kind.INTEGER: pa.int32(),
-    Kind.BIGINT: pa.int64(),
-    Kind.REAL: pa.float32(),
-    Kind.DOUBLE: pa.float64(),
-    Kind.DATE: pa.date32(),
-    Kind.TIMESTAMP: pa.timestamp("us"),
-    Kind.TIMESTAMPTZ: pa.timestamp("us", "UTC"),
-}
 
 
 def _typed(texts: pa.Array, type_: DataType) -> pa.Array:
@@ -32,7 +22,7 @@ def _typed(texts: pa.Array, type_: DataType) -> pa.Array:
         return pc.binary_join_element_wise("1970-01-01", texts, " ").cast(pa.timestamp("us")).cast(pa.time64("us"))
     if type_.kind is Kind.DECIMAL and type_.precision and type_.precision <= 38:
         return texts.cast(pa.decimal128(type_.precision, type_.scale or 0))
-    return texts.cast(_ARROW_TYPES.get(type_.kind, pa.string()))
+    return texts.cast(ARROW_TYPES.get(type_.kind, pa.string()))
 
 
 def _column(texts: pa.Array, wanted: Wanted, table: str) -> pa.Array:

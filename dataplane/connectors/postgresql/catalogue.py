@@ -6,7 +6,7 @@ from typing import Any
 from dataplane.connectors.base import TableRef
 from dataplane.connectors.postgresql.connection import Connection
 from dataplane.connectors.postgresql.types import data_type
-from dataplane.shapes import SourceColumn, TableShape
+from dataplane.shapes import Hints, Relation, SourceColumn, TableShape
 
 # Follows domains and arrays down to a plain type. An array of a domain over an array ends in [][].
 _NATIVE_TYPE = """
@@ -41,6 +41,33 @@ _ROWS = """
         WHERE inhparent = c.oid AND p.reltuples > 0
     )) END
 """
+_OFTEN_NULL = """
+    SELECT pg_catalog.json_agg(DISTINCT s.attname) FROM (
+        SELECT attname FROM pg_catalog.pg_stats
+        WHERE schemaname = n.nspname AND tablename = c.relname AND null_frac >= 0.1::real OFFSET 0
+    ) s
+"""
+# A key that refers to a partitioned table has a child for each partition.
+_RELATIONS = """
+    SELECT pg_catalog.json_agg(pg_catalog.json_build_array(k.conkey, rn.nspname, r.relname, ARRAY(
+        SELECT (SELECT attname FROM pg_catalog.pg_attribute WHERE attrelid = k.confrelid AND attnum = part)
+        FROM pg_catalog.unnest(k.confkey) part
+    )) ORDER BY k.conname)
+    FROM pg_catalog.pg_constraint k
+    JOIN pg_catalog.pg_class r ON r.oid = k.confrelid
+    JOIN pg_catalog.pg_namespace rn ON rn.oid = r.relnamespace
+    WHERE k.conrelid = c.oid AND k.contype = 'f' AND k.conparentid = 0
+"""
+# The size is by the statistics, as asking the files would wait for locks.
+_HINTS = f"""pg_catalog.json_build_array(
+    (
+        SELECT sum(greatest(relpages, 0)) FROM pg_catalog.pg_class WHERE oid = ANY (
+            ARRAY[c.oid, c.reltoastrelid] || ARRAY(SELECT inhrelid FROM pg_catalog.pg_inherits WHERE inhparent = c.oid)
+        )
+    ) * pg_catalog.current_setting('block_size')::int,
+    ARRAY(SELECT indkey[0] FROM pg_catalog.pg_index WHERE indrelid = c.oid AND indisvalid AND indpred IS NULL),
+    ({_OFTEN_NULL}), ({_RELATIONS}), c.relkind IN ('v', 'f')
+)"""
 # The indexes of an inheritance parent do not cover its children's rows, which an extract includes.
 _SHAPES = f"""
     SELECT n.nspname, c.relname, c.relkind IN ('v', 'm'), ({_ROWS})::bigint,
@@ -59,17 +86,19 @@ _SHAPES = f"""
             FROM pg_catalog.pg_index i
             WHERE i.indrelid = c.oid AND i.indisunique AND i.indisvalid AND i.indpred IS NULL AND i.indexprs IS NULL
                 AND (c.relkind = 'p' OR NOT EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE inhparent = c.oid))
-        )
+        ),
+        {{hints}}
     FROM pg_catalog.pg_class c
     JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
     WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f')
 """
-_ALL = f"""{_SHAPES}
+_ALL = f"""{_SHAPES.format(hints=_HINTS)}
     AND NOT c.relispartition AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
     AND pg_catalog.has_schema_privilege(n.oid, 'USAGE')
     ORDER BY n.nspname, c.relname
 """
-_ONE = f"{_SHAPES} AND n.nspname = %s::name AND c.relname = %s::name"
+_SOME = _SHAPES.format(hints="NULL::json")
+_ONE = f"{_SOME} AND n.nspname = %s::name AND c.relname = %s::name"
 
 
 def shapes_query(names: Sequence[tuple[str, str]] | None) -> str:
@@ -77,7 +106,7 @@ def shapes_query(names: Sequence[tuple[str, str]] | None) -> str:
     if names is None:
         return _ALL
     pairs = "".join(f", ({schema}::name, {table}::name)" for schema, table in names)
-    return f"{_SHAPES} AND (n.nspname, c.relname) IN (VALUES (NULL::name, NULL::name){pairs})"
+    return f"{_SOME} AND (n.nspname, c.relname) IN (VALUES (NULL::name, NULL::name){pairs})"
 
 
 def columns_query(table_oid: str) -> str:
@@ -98,7 +127,7 @@ def shape_of(connection: Connection, table: TableRef) -> TableShape | None:
 
 def shapes_from(rows: Sequence[Sequence[Any]]) -> list[TableShape]:
     shapes = []
-    for schema, table, is_view, estimate, columns, indexes in rows:
+    for schema, table, is_view, estimate, columns, indexes, hints in rows:
         if not columns:
             continue
         names = {number: name for number, name, _, _ in columns}
@@ -117,6 +146,22 @@ def shapes_from(rows: Sequence[Sequence[Any]]) -> list[TableShape]:
                 unique_keys=tuple(dict.fromkeys(key for _, key in keys if key != primary_key)),
                 is_view=is_view,
                 estimated_rows=estimate if estimate >= 0 else None,
+                hints=_hints(names, *hints) if hints else Hints(),
             )
         )
     return shapes
+
+
+def _hints(
+    names: dict[int, str], size: int, leading: list[int], often_null: Any, relations: Any, is_virtual: bool
+) -> Hints:
+    return Hints(
+        estimated_bytes=size or None,
+        indexed=None if is_virtual else tuple(name for number, name in names.items() if number in leading),
+        often_null=tuple(name for name in names.values() if name in (often_null or ())),
+        relations=tuple(
+            Relation(tuple(names[number] for number in numbers), schema, table, tuple(referenced))
+            for numbers, schema, table, referenced in relations or ()
+            if names.keys() >= set(numbers)
+        ),
+    )

@@ -1,19 +1,17 @@
 """Opening a connection that depends on the source's settings, and on nothing of this process."""
 
 import os
-import re
 import ssl
 from typing import Any, Literal
 
 import psycopg
 from psycopg.conninfo import make_conninfo
-from pydantic import Field, SecretStr, field_validator
+from pydantic import Field
 
 from dataplane.connectors.postgresql.failures import connect_failure
-from dataplane.definitions import Name, Strict
+from dataplane.connectors.sql.settings import CONNECT_SECONDS, ServerSettings, port_field
 from dataplane.network import NetworkPolicy
 
-CONNECT_SECONDS, LOCK_SECONDS = 5, 60
 # Each is set for one transaction, so that a pooler in front of the source passes none on to its other clients.
 TRANSACTION_SETTINGS = {
     "statement_timeout": "0",
@@ -34,29 +32,11 @@ _NO_FILE = "/dev/null/none"
 Connection = psycopg.Connection[tuple[Any, ...]]
 
 
-class PostgresSettings(Strict):
-    host: str = Field(title="Host", description="One host name or IP address.")
-    port: int = Field(default=5432, ge=1, le=65535, title="Port")
-    database: Name = Field(title="Database")
-    user: Name = Field(title="User", description="It needs only the right to SELECT.")
-    password: SecretStr = Field(max_length=10_000, title="Password")
+class PostgresSettings(ServerSettings):
+    port: int = port_field(5432)
     sslmode: Literal["prefer", "require", "verify-full", "disable"] = Field(
         default="prefer", title="SSL mode", description="verify-full also checks the server's certificate."
     )
-
-    @field_validator("host")
-    @classmethod
-    def _is_one_host(cls, host: str) -> str:
-        if not re.fullmatch(r"[\w.-]{1,253}|[0-9a-f.]*:[0-9a-f.]*:[0-9a-f.:]*", host := host.strip(), re.ASCII | re.I):
-            raise ValueError("Enter one host name or IP address, without a port, path or scheme")
-        return host
-
-    @field_validator("password")
-    @classmethod
-    def _has_no_nul(cls, password: SecretStr) -> SecretStr:
-        if "\0" in password.get_secret_value():
-            raise ValueError("It holds a character that is not allowed")
-        return password
 
 
 def connect(settings: PostgresSettings, network: NetworkPolicy) -> Connection:

@@ -22,17 +22,18 @@ from dataplane.connectors.base import (
 )
 from dataplane.connectors.postgresql import catalogue
 from dataplane.connectors.postgresql.connection import (
-    LOCK_SECONDS,
     TRANSACTION_SETTINGS,
     Connection,
     PostgresSettings,
     connect,
 )
 from dataplane.connectors.postgresql.copy import copy_out
-from dataplane.connectors.postgresql.failures import explained, table_gone
+from dataplane.connectors.postgresql.failures import explained
 from dataplane.connectors.postgresql.form import PostgresForm
 from dataplane.connectors.postgresql.ranges import ranges_script
-from dataplane.connectors.postgresql.scripts import build, constant, qualified
+from dataplane.connectors.postgresql.scripts import SYNTAX, constant, qualified
+from dataplane.connectors.sql.failures import Cause
+from dataplane.connectors.sql.settings import LOCK_SECONDS
 from dataplane.shapes import TableShape
 
 # Not every version and platform has these.
@@ -99,7 +100,7 @@ class PostgresConnector(Connector):
             with explained(name):
                 shape = catalogue.shape_of(connection, table)
             if shape is None:
-                raise table_gone(name)
+                raise Cause.GONE.error(name)
             yield _PostgresReading(connection, name, shape, clock, self._is_joined)
 
     def close(self) -> None:
@@ -113,7 +114,7 @@ class PostgresConnector(Connector):
 
     @classmethod
     def scripts(cls, table: TableRef, columns: Sequence[Wanted], delta_columns: Sequence[str]) -> Scripts:
-        return build(table, columns, delta_columns)
+        return SYNTAX.scripts(table, columns, delta_columns)
 
     @classmethod
     def ranges(
@@ -123,9 +124,9 @@ class PostgresConnector(Connector):
 
     @classmethod
     def checked_filter(cls, expression: str, columns: Sequence[str]) -> str:
-        from dataplane.connectors.postgresql.filters import checked_filter  # SQLGlot is slow to import.
+        from dataplane.connectors.sql.filters import checked_filter  # SQLGlot is slow to import.
 
-        return checked_filter(expression, columns)
+        return checked_filter(SYNTAX, expression, columns)
 
     @contextmanager
     def _transaction(

@@ -7,6 +7,7 @@ import psycopg
 from psycopg import errors
 
 from dataplane.connectors.base import SourceInterrupted
+from dataplane.connectors.sql.failures import Cause
 from dataplane.errors import SourceError
 
 # A failed connection has no SQLSTATE, only text. Each entry is a phrase of it, the setting at fault and the message.
@@ -37,20 +38,13 @@ def connect_failure(error: psycopg.Error, address: str) -> SourceError:
     return kind(message.format(address), field=field, detail=str(error))
 
 
-def table_gone(table: str) -> SourceError:
-    return SourceError(
-        f"The source has no table or view {table} with columns to read. Check the name and its letter case; if it was "
-        "dropped or renamed, restore it or remove the table from Yres."
-    )
-
-
 @contextmanager
 def explained(subject: str, *, filtered: bool = False) -> Iterator[None]:
     """Turn the driver's errors while reading `subject` into SourceErrors."""
     try:
         yield
     except (errors.UndefinedTable, errors.InvalidSchemaName, errors.WrongObjectType):
-        raise table_gone(subject) from None
+        raise Cause.GONE.error(subject) from None
     except psycopg.Error as error:
         passes = isinstance(error, psycopg.OperationalError) and (error.sqlstate or "08").startswith(_PASSING_STATES)
         kind = SourceInterrupted if passes else SourceError

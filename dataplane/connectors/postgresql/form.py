@@ -8,15 +8,16 @@ from typing import Any
 from dataplane.connectors.base import TableRef, Wanted
 from dataplane.connectors.factory_form import FactoryForm, Json, Place, Questions, field_name, literal
 from dataplane.connectors.postgresql import catalogue
-from dataplane.connectors.postgresql.connection import LOCK_SECONDS, TRANSACTION_SETTINGS
+from dataplane.connectors.postgresql.connection import TRANSACTION_SETTINGS
 from dataplane.connectors.postgresql.scripts import constant, qualified, quoted
 from dataplane.connectors.postgresql.types import type_name
+from dataplane.connectors.sql.form import DECIMAL_DIGITS, PREVIEW_CHARACTERS
+from dataplane.connectors.sql.settings import LOCK_SECONDS
 from dataplane.datatypes import DataType, Kind
 from dataplane.shapes import TableShape
 
 _SSL_MODES = {"disable": 0, "prefer": 2, "require": 3, "verify-full": 5}
-_DECIMAL_DIGITS, _SQL_SERVER_DIGITS = 28, 38
-_PREVIEW_CHARACTERS = 1000
+_SQL_SERVER_DIGITS = 38
 _AS_TEXT = (Kind.INTERVAL, Kind.JSON, Kind.JSONB)
 
 _BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY; " + "".join(
@@ -48,11 +49,11 @@ def _passage(value: str, stored: DataType) -> tuple[str, str, tuple[str, str] | 
     is_decimal = stored.kind is Kind.DECIMAL
     if stored.array or stored.kind in _AS_TEXT or (is_decimal and (stored.precision or 1000) > _SQL_SERVER_DIGITS):
         return f"{value}::text", "text", None
-    if is_decimal and (stored.precision or 0) > _DECIMAL_DIGITS:
+    if is_decimal and (stored.precision or 0) > DECIMAL_DIGITS:
         # The Copy reads no such column, but it does turn text into one. It would round what it cannot hold.
         short = rf"regexp_replace({value}::text, '(\.\d*[1-9])0+$|\.0+$', '\1')"
-        fits = f"{{0}} <> 'NaN' AND length(translate(ltrim({short}, '-0'), '.', '')) <= {_DECIMAL_DIGITS}"
-        return short, "text", (fits, f"NaN, or a number of over {_DECIMAL_DIGITS} digits")
+        fits = f"{{0}} <> 'NaN' AND length(translate(ltrim({short}, '-0'), '.', '')) <= {DECIMAL_DIGITS}"
+        return short, "text", (fits, f"NaN, or a number of over {DECIMAL_DIGITS} digits")
     if is_decimal:
         return value, type_name(stored), ("{0} <> 'NaN'", "NaN")
     if stored.kind is Kind.TIMESTAMPTZ:
@@ -107,14 +108,14 @@ class _Questions(Questions):
 
     def shapes(self, tables: Sequence[TableRef] | None) -> str:
         named = None if tables is None else [(constant(table.schema), constant(table.table)) for table in tables]
-        rows = f"FROM ({catalogue.shapes_query(named)}) q (a, b, c, d, e, f)"
-        return _question("json_build_array(a, b, c, d, e, f)", rows)
+        rows = f"FROM ({catalogue.shapes_query(named)}) q (a, b, c, d, e, f, g)"
+        return _question("json_build_array(a, b, c, d, e, f, g)", rows)
 
     def read_shapes(self, answers: Sequence[str]) -> list[TableShape]:
         return catalogue.shapes_from([json.loads(answer) for answer in answers])
 
     def preview(self, shape: TableShape, limit: int) -> str:
-        cells = ", ".join(f"left({quoted(column.name)}::text, {_PREVIEW_CHARACTERS})" for column in shape.columns)
+        cells = ", ".join(f"left({quoted(column.name)}::text, {PREVIEW_CHARACTERS})" for column in shape.columns)
         rows = f"FROM {qualified(TableRef(shape.schema, shape.table))} LIMIT {limit:d}"
         return _question(f"to_json(ARRAY[{cells}])", rows)
 

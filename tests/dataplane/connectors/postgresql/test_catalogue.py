@@ -1,6 +1,7 @@
 import pytest
 
 from dataplane.errors import SourceError
+from dataplane.shapes import Hints, Relation
 
 
 def discovered(source):
@@ -73,3 +74,13 @@ def test_an_unfilled_materialized_view_is_not_taken_for_empty(source):
     source.sql("CREATE MATERIALIZED VIEW t AS SELECT 1 WITH NO DATA")
     with pytest.raises(SourceError, match="has not been filled"):
         source.rows()
+
+
+def test_discovery_gives_size_indexes_nulls_and_relations(source):
+    source.sql("""CREATE TABLE parent (a int, b int, PRIMARY KEY (b, a));
+        CREATE TABLE t (id int PRIMARY KEY, x int, y int, seen date, FOREIGN KEY (y, x) REFERENCES parent (b, a));
+        CREATE INDEX ON t (seen, x); CREATE VIEW v AS SELECT * FROM t;
+        INSERT INTO t SELECT n, NULL, n, current_date FROM generate_series(1, 100) n; ANALYZE t""")
+    hints = {shape.table: shape.hints for shape in source.connector.discover()}
+    assert hints["t"] == Hints(8192, ("id", "seen"), ("x",), (Relation(("y", "x"), "public", "parent", ("b", "a")),))
+    assert hints["v"] == Hints()
