@@ -24,7 +24,7 @@ for _last in "0.":
     _NUMBER_TEXT = f"REPLACE(RTRIM(REPLACE({_NUMBER_TEXT}, N'{_last}', N' ')), N' ', N'{_last}')"
 
 # Statements may use these variables, which every procedure declares.
-SCRATCH = "DECLARE @Text nvarchar(max), @Result int, @Tag varbinary(128);"
+SCRATCH = "DECLARE @Text nvarchar(max), @Result int, @Context varbinary(128);"
 
 TEMPLATES = {
     # Expressions
@@ -59,7 +59,7 @@ WHILE @@TRANCOUNT < @Result BEGIN TRANSACTION;""",
     "lock": _LOCK,
     "create_temporary": "SELECT * INTO {0} FROM ({1}) AS kept OPTION (RECOMPILE);",
     "analyze": "",  # SQL Server refreshes outdated statistics before it plans a query.
-    "tag_session": "SET @Tag = CAST(CAST(COALESCE({0}, 0) AS bigint) AS binary(8));\nSET CONTEXT_INFO @Tag;",
+    "tag_session": "SET @Context = CAST(CAST(COALESCE({0}, 0) AS bigint) AS binary(8));\nSET CONTEXT_INFO @Context;",
     "clear_landing": """SET @Text = CONCAT(N'DELETE FROM ', {0}, N' WHERE ', QUOTENAME({1}), N' <= ', {2});
 IF {3} SET @Text = CONCAT(N'TRUNCATE TABLE ', {0});
 EXEC sp_executesql @Text;""",
