@@ -10,7 +10,7 @@ from dataplane.connectors.base import TableRef, Wanted
 from dataplane.connectors.factory_form import FactoryForm, Questions
 from dataplane.connectors.sql.catalogue import WIDTHS, Catalogue
 from dataplane.datatypes import TEXT
-from dataplane.shapes import TableShape
+from dataplane.shapes import SourceColumn, TableShape
 
 DECIMAL_DIGITS = 28  # Of a .NET decimal.
 PREVIEW_CHARACTERS = 1000
@@ -39,9 +39,28 @@ class DatabaseForm(FactoryForm, Questions):
     def shortened(self, text: str) -> str:
         return f"SUBSTR({text}, 1, {PREVIEW_CHARACTERS})"
 
+    def cell(self, column: SourceColumn) -> str:
+        """Of a preview."""
+        return self.shortened(self.syntax.selected(Wanted(column, TEXT)))
+
+    def any_order(self) -> str:
+        return f"ORDER BY (SELECT 1{self.syntax.one_row})"
+
     def passage(self, field: str, wanted: Wanted) -> str:
         """A field of the extract in a form that the Copy holds exactly."""
         return field
+
+    def decimal(self, value: str, wanted: Wanted) -> str:
+        """A wide decimal goes as text, which the Copy would round if it had too many digits."""
+        precision, scale, syntax = wanted.stored.precision or 0, wanted.stored.scale or 0, self.syntax
+        if precision <= DECIMAL_DIGITS:
+            return value
+        text = syntax.number_text(value)
+        digits = f"REPLACE(REPLACE(REPLACE({text}, '-', ''), '.', ''), '0', ' ')"
+        significant = f"LTRIM({f'RTRIM({digits})' if scale else digits})"
+        cause = f"Column '{wanted.column.name}' holds a number of over {DECIMAL_DIGITS} digits. Store it as text."
+        too_long = f"{significant} LIKE '{'_' * (DECIMAL_DIGITS + 1)}%'"
+        return syntax.chosen({too_long: syntax.number_text(self.failure(cause, f"SIGN({value}) * 0"))}, text)
 
     def shapes(self, tables: Sequence[TableRef] | None) -> str:
         parts = (
@@ -58,7 +77,7 @@ class DatabaseForm(FactoryForm, Questions):
         return self.catalogue.shapes(rows)
 
     def preview(self, shape: TableShape, limit: int) -> str:
-        cells = [self.shortened(self.syntax.selected(Wanted(column, TEXT))) for column in shape.columns]
+        cells = [self.cell(column) for column in shape.columns]
         answer = f"{self.json_array(cells)} AS answer"
         return self._question(self.first_rows(answer, self.syntax.qualified(shape), limit))
 
@@ -84,5 +103,5 @@ class DatabaseForm(FactoryForm, Questions):
     def _question(self, answers: str) -> str:
         """Fields 0 and 1 say whose question it is, and when it was asked."""
         before, after = self.around_query
-        position = f"ROW_NUMBER() OVER (ORDER BY (SELECT 1{self.syntax.one_row})) AS {self.syntax.field(2)}"
+        position = f"ROW_NUMBER() OVER ({self.any_order()}) AS {self.syntax.field(2)}"
         return f"{before}SELECT {position}, answer AS {self.syntax.field(3)} FROM ({answers}) answers{after}"
