@@ -14,12 +14,14 @@ from dataplane.errors import Invalid
 Name = Annotated[str, StringConstraints(min_length=1, max_length=256, pattern=r"^[^\x00]+$")]
 Identifier = Annotated[str, StringConstraints(max_length=40, pattern=r"^[A-Za-z][A-Za-z0-9_]*$")]
 SourceName = Annotated[str, StringConstraints(max_length=40, pattern=r"^[A-Za-z][A-Za-z0-9_-]*$")]
+Tag = Annotated[str, StringConstraints(to_lower=True, max_length=40, pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
 Filter = Annotated[str, StringConstraints(strip_whitespace=True, max_length=10_000, pattern=r"^[^\x00]*$")]
 
 _PATTERN_RULES = {
     "name": "Start with a letter, and use only letters, digits, hyphens and underscores",
     "schema_his": "Start with a letter, and use only letters, digits and underscores",
     "schema_stage": "Start with a letter, and use only letters, digits and underscores",
+    **dict.fromkeys(("tag", "tags", "add_tags", "remove_tags"), "A tag holds letters, digits, hyphens and underscores"),
 }
 
 
@@ -73,6 +75,7 @@ class TableOptions(Strict):
     keep_stage: bool = False
     schema_his: Identifier | None = None
     schema_stage: Identifier | None = None
+    tags: tuple[Tag, ...] = Field(default=(), max_length=20, description="A run can choose its tables by one.")
 
 
 class TableEdit(TableOptions):
@@ -83,6 +86,8 @@ class NewTable(TableOptions):
     source: str
     source_schema: Name = Field(alias="schema")
     table: Name
+    target: Name | None = Field(default=None, description="Its name in the warehouse, if not the usual one.")
+    column_names: dict[Name, Name] = Field(default={}, description="Name at the source to name in the warehouse.")
 
 
 class TableDefinition(TableOptions):
@@ -95,7 +100,7 @@ class TableDefinition(TableOptions):
     target: Name
     keys: tuple[Name, ...] = ()
     column_names: dict[Name, Name] = Field(
-        default={}, description="For a column that was renamed at the source, the name that it keeps in the warehouse."
+        default={}, description="Names in the warehouse that were chosen, or kept across a rename at the source."
     )
 
     def edited(self, changes: Mapping[str, Any]) -> Self:
@@ -116,6 +121,7 @@ class RunRequest(Strict):
     source_schema: Name | None = Field(default=None, alias="schema")
     table: Name | None = None
     target: Name | None = None
+    tag: Tag | None = None
     load_type: LoadType | None = None
     load_filter: Filter = ""
     allow_shrink: bool = False

@@ -9,6 +9,7 @@ from dataplane.azure.runtimes import Keys, Runtime
 from dataplane.definitions import RunRequest
 from dataplane.errors import Invalid
 from dataplane.operations import trials
+from dataplane.operations.bulk import Bulk
 from dataplane.operations.monitor import Monitor, Settings
 from dataplane.operations.runs import Runs
 from dataplane.operations.sources import Sources
@@ -40,6 +41,8 @@ class Plane(ABC):
         self.reach = reach
         self.sources = Sources(warehouse, reach)
         self.tables = Tables(warehouse, self.sources)
+        self.bulk = Bulk(warehouse, self.sources)
+        self.structure = Structure(warehouse)
         self.runs = Runs(warehouse, self)
         self.monitor = Monitor(warehouse, self.run_url)
         self.settings = Settings(warehouse)

@@ -122,6 +122,8 @@ class TableStatus:
     current_rows: int
     loaded_at: datetime | None
     changed_at: datetime | None  # When a load last brought a change.
+    tags: tuple[str, ...] = field(default=(), kw_only=True)
+    paused: bool = field(default=False, kw_only=True)
     progress: Progress | None = field(default=None, kw_only=True)
 
 
@@ -137,6 +139,7 @@ class StoredColumn:
 
 @dataclass(frozen=True)
 class Table(TableStatus):
+    source_type: str
     definition: TableDefinition
     columns: tuple[StoredColumn, ...]
     history_table: str
@@ -246,10 +249,10 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Event:
-    """A structure change, rollback or reset of one table."""
+    """A structure change, rollback, reset or pause of one table."""
 
     at: datetime
-    kind: str  # STRUCTURE, ROLLBACK or RESET.
+    kind: str  # STRUCTURE, ROLLBACK, RESET, PAUSE or RESUME.
     message: str
     actor: str
 

@@ -35,6 +35,7 @@ _GROUPS = {
         Entry("Home", "home", icon="home", permission=Permission.MONITORING_READ),
         Entry("Monitoring", "monitoring", icon="activity", permission=Permission.MONITORING_READ),
         Entry("Runs", "runs", icon="player-play", permission=Permission.MONITORING_READ),
+        Entry("Tables", "tables", icon="table", permission=Permission.MONITORING_READ),
         Entry("Sources", "sources", icon="database", permission=Permission.SOURCES_READ),
         Entry("Access", "access", icon="key"),
         Entry("Azure", "azure", icon="cloud", permission=Permission.AZURE_READ, azure_only=True),

@@ -47,7 +47,8 @@ def counted(count: int, noun: str) -> str:
 
 def run_scope(request: Mapping[str, Any]) -> str:
     path = [request[part] for part in ("source", "schema", "table") if request.get(part)]
-    return request.get("target") or " / ".join(path) or "all tables"
+    tagged = f" tagged {request['tag']}" if request.get("tag") else ""
+    return (request.get("target") or " / ".join(path) or "all tables") + tagged
 
 
 def readable(value: object) -> str:

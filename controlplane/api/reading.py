@@ -20,7 +20,6 @@ MAX_BODY_BYTES = 2 * 10**6
 
 # Fields of the interface whose feature is not there: the value that asks for nothing more, and the answer to any other.
 _UNSUPPORTED: dict[str, tuple[object, str]] = {
-    "tag": (None, "Tables have no tags. Choose them by source, schema, table or target."),
     "platforms": (["DWH"], 'Tables load into the warehouse only. Leave it out, or send ["DWH"].'),
     "change": (None, "Edits take effect directly and belong to no change. Leave it out."),
 }

@@ -22,6 +22,8 @@ class Job:
     requested_by: str
     status: models.JobStatus
     steps: list[models.JobStep]
+    done: int
+    total: int  # Of its steps, or of its tables.
     result: dict[str, Any]
     error: str | None
     created_at: datetime
@@ -38,6 +40,8 @@ def _record(job: models.Job) -> Job:
         requested_by=job.actor,
         status=models.JobStatus(job.status),
         steps=job.progress,
+        done=job.steps.get("done", 0),
+        total=job.steps.get("total", len(job.progress)),
         result=job.result,
         error=job.error or None,
         created_at=job.created_at,

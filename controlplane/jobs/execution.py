@@ -38,12 +38,15 @@ _WORK: dict[str, Callable[[Job], dict[str, Any]]] = {
     JobKind.REFRESH: sources.refresh,
     JobKind.ROLLBACK: tables.roll_back,
     JobKind.RESET: tables.reset,
+    JobKind.ADD_TABLES: tables.add_each,
+    JobKind.EDIT_TABLES: tables.edit_each,
+    JobKind.REMOVE_TABLES: tables.remove_each,
 }
 _UNEXPECTED = "The job stopped on an unexpected error. Try again; if it persists, the operator's log has the cause."
 _REFUSED = "The warehouse refused, and nothing was changed. Ask again to see its reason."
 _TOO_LATE = "No worker was free in time, so nothing was changed. Ask again if it is still what you want."
 _INTERRUPTED = (
-    "The worker stopped during this job, which took effect in full or not at all. Check before you ask again."
+    "The worker stopped during this job, which changed each table in full or not at all. Check before you ask again."
 )
 _GAVE_UP = f"The worker stopped during each of {MAX_ATTEMPTS} attempts. Try again, and tell the operator."
 

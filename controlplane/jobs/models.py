@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -18,6 +19,9 @@ class JobKind(models.TextChoices):
     REFRESH = "refresh", "Refresh metadata"
     ROLLBACK = "rollback", "Roll back"
     RESET = "reset", "Reset"
+    ADD_TABLES = "add_tables", "Add tables"
+    EDIT_TABLES = "edit_tables", "Edit tables"
+    REMOVE_TABLES = "remove_tables", "Remove tables"
 
 
 class JobStatus(models.TextChoices):
@@ -46,7 +50,7 @@ class Job(TenantModel):
     arguments = models.JSONField(default=dict)
     status = models.CharField(choices=JobStatus, default=JobStatus.PLANNED)
     attempts = models.PositiveSmallIntegerField(default=0)
-    steps = models.JSONField(default=dict)  # Their "names", and how many are "done".
+    steps = models.JSONField(default=dict)  # Their "names" or their "total", and how many are "done".
     result = models.JSONField(default=dict)
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -66,8 +70,8 @@ class Job(TenantModel):
 
     @property
     def is_repeatable(self) -> bool:
-        """Done again or late, a rollback or reset would take loads that its requester never saw."""
-        return self.kind not in (JobKind.ROLLBACK, JobKind.RESET)
+        """Done again or late, these would take loads that their requester never saw."""
+        return self.kind not in (JobKind.ROLLBACK, JobKind.RESET, JobKind.REMOVE_TABLES)
 
     @property
     def actor(self) -> str:
@@ -84,3 +88,8 @@ class Job(TenantModel):
     def report(self, names: Sequence[str], done: int) -> None:
         self.steps = {"names": list(names), "done": done}
         self.save(update_fields=["steps"])
+
+    def count(self, done: int, total: int, result: dict[str, Any]) -> None:
+        """For work on many tables, which goes on from here if it is run again."""
+        self.steps, self.result = {"done": done, "total": total}, result
+        self.save(update_fields=["steps", "result"])

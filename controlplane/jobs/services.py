@@ -56,7 +56,7 @@ def get_job(access: OrganizationAccess, job_id: int) -> Job:
 def list_jobs(access: OrganizationAccess, cursor: str | None = None, limit: int = 50) -> Page[Job]:
     access.require(Permission.JOBS_READ)
     with access.scope():
-        page = newest_first(Job.objects.all(), lambda job: job, cursor, limit)
+        page = newest_first(Job.objects.defer("arguments"), lambda job: job, cursor, limit)
         # A page names few of these, and a join would build each again for every job.
         environments = Environment.objects.in_bulk()
     users = User.objects.in_bulk({job.requested_by_id for job in page.results})

@@ -24,9 +24,9 @@ class RunsView(EnvironmentView):
         """List the runs, newest first"""
         return services.list_runs(self.access, query.status, query.cursor, query.limit)
 
-    @operation(unsupported=("tag",))
+    @operation()
     def post(self, body: RunRequest) -> Accepted[RunDetail]:
-        """Start a run; with an empty body it loads every table"""
+        """Start a run; with an empty body it loads every table that is not paused"""
         run = services.start_run(self.access, body)
         return Accepted(run, api_url("run", **self.kwargs, run=run.id))
 
@@ -39,7 +39,7 @@ class RunView(EnvironmentView):
 
 
 class EstimateView(EnvironmentView):
-    @operation(unsupported=("tag",))
+    @operation()
     def post(self, body: RunRequest) -> Estimate:
         """Count the tables and Data Factory activities of a run, without starting it"""
         return services.estimate_run(self.access, body)

@@ -7,7 +7,8 @@ from controlplane.api.operations import Accepted, operation
 from controlplane.api.reading import Paging
 from controlplane.api.views import EnvironmentView
 from controlplane.jobs.api import Job, accepted
-from controlplane.tables import services
+from controlplane.tables import bulk_api, services
+from dataplane.bulk import TableFilter
 from dataplane.definitions import LoadType, NewTable, Strict, TableEdit
 from dataplane.records import Drift, Event, Page, Table, TableStatus, Undo
 
@@ -27,6 +28,14 @@ class TableChanges(TableEdit):
     load_type: LoadType = LoadType.FULL  # Makes it optional; only what was sent is used.
 
 
+class TablesQuery(Paging, TableFilter):
+    pass
+
+
+class Removal(Strict):
+    delete_history: bool = Field(default=False, description="For good. It needs the right to reset.")
+
+
 class Reset(Strict):
     dry_run: bool = Field(default=False, description="Only count what would happen.")
 
@@ -37,9 +46,9 @@ class Rollback(Reset):
 
 class TablesView(EnvironmentView):
     @operation()
-    def get(self, query: Paging) -> Page[TableStatus]:
+    def get(self, query: TablesQuery) -> Page[TableStatus]:
         """List the tables with their status"""
-        return services.list_tables(self.access, query.cursor, query.limit)
+        return services.list_tables(self.access, query, query.cursor, query.limit)
 
     @operation(201, unsupported=("platforms", "change"))
     def post(self, body: NewTable) -> Table:
@@ -59,9 +68,9 @@ class TableView(EnvironmentView):
         return services.edit_table(self.access, target, body.model_dump(exclude_unset=True))
 
     @operation(unsupported=("change",))
-    def delete(self, target: str) -> None:
-        """Stop loading a table; its history stays"""
-        services.remove_table(self.access, target)
+    def delete(self, target: str, query: Removal) -> None:
+        """Stop loading a table; its history stays unless delete_history is set"""
+        services.remove_table(self.access, target, delete_history=query.delete_history)
 
 
 class DriftView(EnvironmentView):
@@ -103,4 +112,5 @@ routes = [
     path("tables/<str:target>/events/", EventsView.as_view(), name="events"),
     path("tables/<str:target>/rollback/", RollbackView.as_view(), name="rollback"),
     path("tables/<str:target>/reset/", ResetView.as_view(), name="reset"),
+    *bulk_api.routes,
 ]

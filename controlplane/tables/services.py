@@ -8,8 +8,10 @@ from controlplane.jobs import services as jobs
 from controlplane.jobs.models import Job, JobKind
 from controlplane.organizations.access import Access
 from controlplane.organizations.permissions import Permission
+from dataplane.bulk import TableFilter, Tally
 from dataplane.definitions import LoadType, NewTable
 from dataplane.records import Drift, Event, Page, Table, TableLine, TableStatus, Undo
+from dataplane.shapes import TableShape
 
 
 def table_tree(access: Access, search: str = "", status: str | None = None) -> list[TableStatus]:
@@ -24,8 +26,12 @@ def tables_by_target(access: Access, lines: Iterable[TableLine]) -> dict[str, Ta
     return access.plane(Permission.MONITORING_READ).monitor.tables_by_target(lines)
 
 
-def list_tables(access: Access, cursor: str | None = None, limit: int = 100) -> Page[TableStatus]:
-    return access.plane(Permission.MONITORING_READ).monitor.table_page(cursor, limit)
+def list_tables(access: Access, where: TableFilter, cursor: str | None = None, limit: int = 100) -> Page[TableStatus]:
+    return access.plane(Permission.MONITORING_READ).monitor.table_page(cursor, limit, where)
+
+
+def tally(access: Access, where: TableFilter) -> Tally:
+    return access.plane(Permission.MONITORING_READ).monitor.tally(where)
 
 
 def get_table(access: Access, target: str) -> Table:
@@ -34,6 +40,12 @@ def get_table(access: Access, target: str) -> Table:
 
 def list_events(access: Access, target: str, limit: int = 50) -> list[Event]:
     return access.plane(Permission.MONITORING_READ).monitor.events(target, limit)
+
+
+def dictionary_shape(access: Access, table: Table) -> TableShape | None:
+    return next(
+        iter(access.plane(Permission.SOURCES_READ).sources.shapes(table.source, table.schema, [table.table])), None
+    )
 
 
 def drift(access: Access, target: str) -> Drift:
@@ -56,9 +68,12 @@ def edit_table(access: Access, target: str, changes: Mapping[str, Any]) -> Table
     return table
 
 
-def remove_table(access: Access, target: str) -> None:
-    access.plane(Permission.TABLES_DELETE).tables.remove(target, access.actor)
-    audit.record(access, "table.remove", target)
+def remove_table(access: Access, target: str, *, delete_history: bool = False) -> None:
+    plane = access.plane(Permission.TABLES_DELETE)
+    if delete_history:
+        access.require(Permission.TABLES_RESET)
+    plane.tables.remove(target, access.actor, delete_history=delete_history)
+    audit.record(access, "table.remove", target, history_deleted=delete_history)
 
 
 def preview_rollback(access: Access, target: str, load_id: int) -> Undo:

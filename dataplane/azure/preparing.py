@@ -36,7 +36,7 @@ DUE = (
 def _parameters(run: Row) -> dict[str, object]:
     """The pipeline takes the loads that were planned under RequestId. Their names are there for whoever looks."""
     request = RunRequest.model_validate_json(run.Request)
-    names = {"Source": request.source, "Schema": request.source_schema, "Table": request.table}
+    names = {"Source": request.source, "Schema": request.source_schema, "Table": request.table, "Tag": request.tag}
     values = {
         **({"Target": request.target} if request.target else names),
         "LoadType": request.load_type,

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from uuid import UUID
 
+from dataplane.bulk import TableFilter, Tally
 from dataplane.records import (
     Event,
     Health,
@@ -44,9 +45,15 @@ class Monitor:
         with self._warehouse.session() as session:
             return tables.by_target(session, {line.id for line in lines})
 
-    def table_page(self, cursor: str | None = None, limit: int = 100) -> Page[TableStatus]:
+    def table_page(
+        self, cursor: str | None = None, limit: int = 100, where: TableFilter | None = None
+    ) -> Page[TableStatus]:
         with self._warehouse.session() as session:
-            return tables.listing(session, cursor, limit)
+            return tables.listing(session, where or TableFilter(), cursor, limit)
+
+    def tally(self, where: TableFilter) -> Tally:
+        with self._warehouse.session() as session:
+            return tables.tally(session, where)
 
     def table(self, target: str) -> Table:
         with self._warehouse.session() as session:

@@ -12,6 +12,7 @@ from dataplane.errors import Conflict, Invalid
 from dataplane.operations.sources import named_source
 from dataplane.records import Estimate, RunDetail, Status
 from dataplane.warehouse import workflow
+from dataplane.warehouse.choosing import has_tag
 from dataplane.warehouse.layout import Layout
 from dataplane.warehouse.monitoring import runs, tables
 from dataplane.warehouse.routines.extractor import has_window
@@ -49,6 +50,8 @@ def _matching(request: RunRequest) -> Query:
         sa.select(used.Source, sources.c.SourceType, ranges.label("Ranges"))
         .join_from(used_tables, sources, sources.c.SourceId == used.SourceId)
         .where(used.IsActive == 1, *(column == name for column, name in names if name))
+        .where(has_tag(request.tag) if request.tag else sa.true())
+        .where(sa.true() if request.table or request.target else used.IsPaused == 0)
     )
 
 

@@ -1,7 +1,7 @@
 """Sources: their connections, Dictionary and uploads."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 from uuid import UUID
@@ -169,10 +169,10 @@ class Sources:
         with self._warehouse.session() as session:
             return dictionary.tables(session, find_source(session, name).SourceId, search, cursor, limit)
 
-    def shapes(self, name: str, schema: str) -> list[TableShape]:
-        """What the Dictionary has in one schema."""
+    def shapes(self, name: str, schema: str, tables: Sequence[str]) -> list[TableShape]:
+        """What the Dictionary has of these."""
         with self._warehouse.session() as session:
-            return dictionary.shapes_of(session, find_source(session, name).SourceId, schema)
+            return dictionary.shapes_of(session, find_source(session, name).SourceId, schema, tables)
 
     def describe(
         self, name: str, schema: str, table: str, file: str | None = None, options: Mapping[str, Any] | None = None

@@ -7,12 +7,15 @@ from typing import Any
 import sqlalchemy as sa
 
 from dataplane.connectors.base import TableRef
+from dataplane.datatypes import TEXT, DataType
 from dataplane.definitions import LoadType, NewTable, TableDefinition, TableEdit, parse
 from dataplane.errors import Conflict
 from dataplane.operations.sources import Sources, named_source
 from dataplane.records import Drift, Table, Undo
 from dataplane.shapes import TableShape
-from dataplane.warehouse import locks, names, undo
+from dataplane.warehouse import locks, undo
+from dataplane.warehouse.chosen_names import checked_target
+from dataplane.warehouse.forgetting import forget
 from dataplane.warehouse.layout import Layout
 from dataplane.warehouse.monitoring import tables
 from dataplane.warehouse.schema import used_tables
@@ -39,6 +42,18 @@ def _current(session: Session, row: Row) -> tuple[TableDefinition, Layout]:
     return definition, Layout.model_validate_json(row.Layout)
 
 
+def _wider_types(layout: Layout, shape: TableShape) -> dict[str, DataType]:
+    """Where history holds more than the source's type does, it keeps its own."""
+    at_source = {column.name: column.type for column in shape.columns}
+    return {
+        column.source_name: column.type
+        for column in layout.columns
+        if (source := at_source.get(column.source_name))
+        and not source.holds(column.type)
+        and (column.type == TEXT or column.type.holds(source))
+    }
+
+
 class Tables:
     def __init__(self, warehouse: Warehouse, sources: Sources) -> None:
         self._warehouse = warehouse
@@ -63,7 +78,7 @@ class Tables:
             earlier, layout = _earlier_row(session, source.Source, new), None
             if earlier is None:
                 taken = {key for (key,) in session.rows(sa.select(used_tables.c.TargetKey))}
-                values["target"] = names.target_name(source.Source, new.source_schema, new.table, taken)
+                values["target"] = checked_target(new, source.Source, {c.name for c in shape.columns}, taken)
             elif earlier.IsActive:
                 raise Conflict(f"That table is loaded already, as {earlier.Target}. Edit it there.", field="table")
             elif earlier.Versions and new.load_type is LoadType.OVERWRITE and not may_overwrite:
@@ -72,11 +87,17 @@ class Tables:
                     "reset tables; or choose another load type.",
                     field="load_type",
                 )
+            elif new.column_names or new.target not in (None, earlier.Target):
+                raise Conflict(
+                    f"That table continues its history in {earlier.Target}, under the names that it has there. Leave "
+                    "the names out; to start afresh, remove it afterwards together with its history."
+                )
             else:
                 layout, present = Layout.model_validate_json(earlier.Layout), {column.name for column in shape.columns}
                 gone = [column.source_name for column in layout.loaded if column.source_name not in present]
                 values |= {"id": earlier.ObjectId, "target": earlier.Target, "retired_columns": gone}
                 values["column_names"] = {c.source_name: c.name for c in layout.columns if c.source_name != c.name}
+                values["column_types"] = _wider_types(layout, shape) | new.column_types
             definition = TableDefinition.model_validate(values)
             resolving.refuse_unknown_columns(definition, shape, layout)
             apply(session, plan(session, [definition], shapes={definition.id: shape}), actor)
@@ -103,19 +124,24 @@ class Tables:
         named = {*definition.keys, *definition.columns, *definition.delta_columns} - set(definition.retired_columns)
         if not (unseen := named - {column.name for column in shape.columns}):
             return shape
-        live = self._sources.look_at(source, table_ref(definition))
+        live = self._sources.look_at(source, replace(table_ref(definition), known_columns=shape.columns))
         return replace(shape, columns=(*shape.columns, *(column for column in live.columns if column.name in unseen)))
 
-    def remove(self, target: str, actor: str) -> None:
+    def remove(self, target: str, actor: str, *, delete_history: bool = False) -> None:
         with self._warehouse.transaction() as session:
-            apply(session, plan(session, removals=[tables.find(session, target).ObjectId]), actor)
+            for removal in plan(session, removals=[tables.find(session, target).ObjectId]):
+                if delete_history:
+                    forget(session, removal, actor)
+                else:
+                    apply(session, [removal], actor)
 
     def drift(self, target: str) -> Drift:
         with self._warehouse.session() as session:
             row = tables.find(session, target)
             definition, layout = _current(session, row)
             last_load = undo.last_load_in_effect(session, row.TableId)
-        return resolving.drift(definition, self._sources.look_at(row.Source, table_ref(definition)), layout, last_load)
+        shape = self._sources.look_at(row.Source, table_ref(definition, layout))
+        return resolving.drift(definition, shape, layout, last_load)
 
     def rollback(self, target: str, load_id: int, actor: str, dry_run: bool = False) -> Undo:
         with self._warehouse.session() as session:

@@ -73,14 +73,22 @@ def _shapes(session: Session, source_id: UUID, schema: str, *conditions: Expr) -
     return [shape for shape in found if shape.schema == schema]
 
 
-def shapes_of(session: Session, source_id: UUID, schema: str) -> list[TableShape]:
+def shapes_of(session: Session, source_id: UUID, schema: str, tables: Sequence[str]) -> list[TableShape]:
     """By name, in one query."""
-    return _shapes(session, source_id, schema)
+    return [
+        shape for shape in _shapes(session, source_id, schema, _entry.SourceTable.in_(tables)) if shape.table in tables
+    ]
 
 
 def shape_of(session: Session, source_id: UUID, schema: str, table: str) -> TableShape | None:
-    alike = _shapes(session, source_id, schema, _entry.SourceTable == table)
-    return next((shape for shape in alike if shape.table == table), None)
+    return next(iter(shapes_of(session, source_id, schema, [table])), None)
+
+
+def column_types(session: Session, source_id: UUID) -> Counter[SourceColumn]:
+    """How many columns have each type. They are nameless here."""
+    types = _entry["DataType", "NativeType"]
+    rows = session.rows(sa.select(*types, sa.func.count()).where(_entry.SourceId == source_id).group_by(*types))
+    return Counter({SourceColumn("", _data_type(type_), native): count for type_, native, count in rows})
 
 
 def tables(session: Session, source_id: UUID, search: str, cursor: str | None, limit: int) -> Page[DictionaryTable]:

@@ -55,13 +55,14 @@ def start(session: Session, request: RunRequest, checked_filter: str | None, act
                 Schema=request.source_schema,
                 Table=request.table,
                 Target=request.target,
+                Tag=request.tag,
                 LoadType=request.load_type and request.load_type.value,
                 LoadFilter=checked_filter,
                 AllowShrink=int(request.allow_shrink),
             )
         )
         loads = session.rows(sa.select(*load_log.c["ErrorCode", "ErrorMessage"]).where(load_log.c.RunId == run_id))
-        if not loads and (request.source or request.source_schema or request.table):
+        if not loads and (request.source or request.source_schema or request.table or request.tag):
             raise Invalid(NO_MATCH)
         if refusals := [load.ErrorMessage for load in loads if load.ErrorCode]:
             others = f" {len(refusals) - 1} more tables refuse this run too." if len(refusals) > 1 else ""

@@ -19,7 +19,7 @@ from frontend.screen import FORM, Screen, inside
 from frontend.wording import run_scope
 
 _FILTERS = {"": "All", "RUNNING": "Running", "FAILED": "Failed", "SUCCEEDED": "Succeeded"}
-_SCOPE = ("source", "schema", "table", "target")
+_SCOPE = ("source", "schema", "table", "target", "tag")
 _LOADS_PER_PAGE = 100
 _THINNEST_BAR = 0.015
 

@@ -1,107 +1,141 @@
+"""One table: adding it, its settings and removing it."""
+
 from contextlib import suppress
 from pathlib import PurePath
-from urllib.parse import unquote
+from typing import Any
 
 from django.http import HttpResponse
+from pydantic import Json
 
 from controlplane.organizations.permissions import Permission
-from controlplane.sources.services import describe
+from controlplane.sources import services as sources
 from controlplane.tables import services as tables
-from dataplane.definitions import LoadType, NewTable, TableOptions, parse
-from dataplane.errors import Conflict, Invalid, NotFound, SourceError, YresError
-from frontend.forms.tables import FileTableForm, SeveralTablesForm, TableForm
-from frontend.screen import FORM, Screen, and_refresh, inside
-from frontend.wording import counted
+from dataplane.connectors import connector_class
+from dataplane.connectors.base import Connector
+from dataplane.definitions import NewTable, Strict, TableOptions, parse
+from dataplane.errors import Invalid, NotFound, SourceError, YresError
+from dataplane.proposals import delta_flaws, propose
+from dataplane.records import Table
+from dataplane.shapes import TableShape
+from frontend.forms.bulk import RemovalForm
+from frontend.forms.origins import OriginForm
+from frontend.forms.tables import ColumnRow, NewTableForm, TableForm, fingerprint
+from frontend.screen import FORM, Screen, inside
 
-_FILE_SCHEMA = "files"
+
+class _Asked(Strict):
+    read_options: Json[dict[str, Any]]
+
+
+def _asked(screen: Screen, connector: type[Connector]) -> dict[str, Any]:
+    file = screen.query.get("file")
+    return {
+        "schema": screen.query.get("schema", "files" if connector.holds_files else "api"),
+        "table": screen.query.get("table", PurePath(file or "").stem),
+        "file": file,
+        "read_options": parse(_Asked, {"read_options": screen.query.get("read_options", "{}")}).read_options,
+    }
+
+
+def _rows(shape: TableShape) -> list[ColumnRow]:
+    suggested = shape.hints.suggested_types
+    return [
+        ColumnRow(c.name, c.type, delta_flaws=delta_flaws(shape, c.name), suggested_type=suggested.get(c.name, ""))
+        for c in shape.columns
+    ]
 
 
 @inside(Permission.TABLES_CREATE, FORM)
 def add(screen: Screen, source: str) -> HttpResponse:
-    file = screen.query.get("file")
-    names = {
-        "schema": screen.query.get("schema", _FILE_SCHEMA),
-        "table": screen.query.get("table", PurePath(file or "").stem),
-    }
-    shape = describe(screen.access, source, names["schema"], names["table"], file)
-    key = shape.primary_key or next(iter(shape.unique_keys), ())
-    suggested = TableOptions(load_type=LoadType.IMAGE, keys=key, file=file)
-    types = {column.name: column.type for column in shape.columns}
-    form = (FileTableForm if file else TableForm)(screen.posted, types, suggested)
-    form.initial.update(names)
+    """Where the user says how to read the table, its columns show only once that works."""
+    connector = connector_class(sources.get_source(screen.access, source).type)
+    asked = _asked(screen, connector)
+    origin_form = OriginForm(screen.posted, connector, asked, is_new=True)
+    path = [asked["schema"], asked["table"]] if connector.has_dictionary else []
+    context = {"title": "Add table", "subtitle": " / ".join([source, *path]), "origin": origin_form}
+    if not (origin := origin_form.origin()):
+        return screen.render("tables/form", submit="Show columns", **context)
+    place = source, origin["schema"], origin["table"], origin["file"], origin["read_options"]
+    try:
+        shape = sources.describe(screen.access, *place)
+    except (Invalid, NotFound, SourceError) as error:
+        if not origin_form.fields:
+            raise
+        return screen.render("tables/form", submit="Show columns", problem=error.full_text, **context)
+
+    proposal, rows = propose(shape), _rows(shape)
+    is_seen = screen.request.POST.get("shown") == fingerprint(rows)
+    form = NewTableForm(
+        screen.posted if is_seen else None, rows, TableOptions(file=origin["file"], **proposal.options())
+    )
+    context |= {"submit": "Add table", "proposal": proposal, "delta_warning": shape.hints.delta_warning}
+    context["suggests"] = bool(shape.hints.suggested_types)
 
     def submit(_: object) -> HttpResponse:
-        options = form.options()
-        if "keys" not in form.changed_data:
-            options["keys"] = key  # In the source's own order.
-        table = tables.add_table(screen.access, parse(NewTable, {"source": source} | names | options))
-        return screen.go(screen.url("monitoring", target=table.target))
+        new = {"source": source} | origin | form.new_table(origin["read_options"])
+        return screen.go(screen.url("monitoring", target=tables.add_table(screen.access, parse(NewTable, new)).target))
 
-    subtitle = " / ".join([source, file] if file else [source, *names.values()])
-    return screen.form(form, submit, "tables/form", title="Add table", subtitle=subtitle, submit="Add table")
+    if is_seen and "read" not in screen.request.POST:
+        return screen.form(form, submit, "tables/form", **context)
+    if not connector.has_dictionary and screen.access.can(Permission.SOURCES_PREVIEW):
+        try:
+            context["preview"] = sources.preview(screen.access, *place)
+        except (Invalid, SourceError) as error:
+            context["problem"] = error.full_text
+    return screen.render("tables/form", form=form, **context)
 
 
-@inside(Permission.TABLES_CREATE, ("POST",))
-def add_several(screen: Screen, source: str) -> HttpResponse:
-    """The Dictionary posts its ticks, each a quoted `schema/table`, and the dialog posts them with a load type."""
-    posted = screen.request.POST
-    picks = {pick: [unquote(part) for part in pick.partition("/")[::2]] for pick in posted.getlist("pick")}
-    if not picks:
-        raise Invalid("Tick the tables that you want to add first.")
-    form = SeveralTablesForm(posted if "load_type" in posted else None)
-    refusals = {}
-    if form.is_valid():
-        for pick, (schema, table) in picks.items():
-            new = {"source": source, "schema": schema, "table": table} | form.cleaned_data
-            try:
-                tables.add_table(screen.access, parse(NewTable, new))
-            except (Invalid, Conflict, NotFound, SourceError) as error:
-                refusals[pick] = error.full_text
-        if not refusals:
-            return screen.go(screen.url("monitoring", source=source))
-    left = [(pick, ".".join(picks[pick]), refusals.get(pick)) for pick in refusals or picks]
-    title = f"Add {counted(len(left), 'table')}"
-    response = screen.render(
-        "tables/several",
-        form=form,
-        picks=left,
-        added=len(picks) - len(left),
-        refused=bool(refusals),
-        title=title,
-        subtitle=source,
-        submit=title,
-    )
-    return and_refresh(response) if refusals else response
+def _known_shape(screen: Screen, table: Table) -> TableShape | None:
+    """Only the source knows the columns that were left out. The settings must stay reachable while it is down."""
+    definition = table.definition
+    with suppress(YresError):
+        if definition.columns:
+            place = table.source, table.schema, table.table, definition.file, definition.read_options
+            return sources.describe(screen.access, *place)
+        return tables.dictionary_shape(screen.access, table)
+    return None
 
 
 @inside(Permission.TABLES_UPDATE, FORM)
 def edit(screen: Screen, target: str) -> HttpResponse:
     table = tables.get_table(screen.access, target)
-    types = {column.source_name: column.type for column in table.columns}
-    if table.definition.columns:
-        # Only the source knows the columns that were left out. The other settings must stay reachable while it is down.
-        with suppress(YresError):
-            shape = describe(screen.access, table.source, table.schema, table.table, table.definition.file)
-            types |= {column.name: column.type for column in shape.columns if column.name not in types}
-    form = TableForm(screen.posted, types, table.definition)
+    definition, connector, shape = table.definition, connector_class(table.source_type), _known_shape(screen, table)
+    rows = {
+        c.source_name: ColumnRow(c.source_name, c.type, c.name, delta_flaws(shape, c.source_name) if shape else [])
+        for c in table.columns
+    }
+    if shape and definition.columns:
+        rows |= {row.name: row for row in _rows(shape) if row.name not in rows}
+    before = {"file": definition.file, "read_options": definition.read_options}
+    origin_form = OriginForm(screen.posted, connector, before, is_new=False)
+    form = TableForm(screen.posted, list(rows.values()), definition)
 
     def submit(_: object) -> HttpResponse:
-        if changes := form.changes():
+        if not (origin := origin_form.origin()):
+            raise Invalid("Correct how the table is read first.")
+        changes = form.changes() | ({"file": origin["file"]} if origin["file"] != definition.file else {})
+        if parse(connector.ReadOptions, origin["read_options"]) != parse(
+            connector.ReadOptions, definition.read_options
+        ):
+            changes["read_options"] = origin["read_options"]
+        if changes:
             tables.edit_table(screen.access, table.target, changes)
         return screen.go(screen.url("monitoring", target=table.target), stay=True)
 
+    context = {"title": "Table settings", "subtitle": table.target, "submit": "Save", "origin": origin_form}
     return screen.form(
-        form, submit, "tables/form", table=table, title="Table settings", subtitle=table.target, submit="Save"
+        form, submit, "tables/form", table=table, delta_warning=shape and shape.hints.delta_warning, **context
     )
 
 
 @inside(Permission.TABLES_DELETE, FORM)
 def remove(screen: Screen, target: str) -> HttpResponse:
     table = tables.get_table(screen.access, target)
-    return screen.confirm(
-        f"Remove {table.target}?",
-        f"Yres stops loading it. Its history, {counted(table.versions, 'version')}, stays in {table.history_table}.",
-        "Remove table",
-        lambda: tables.remove_table(screen.access, table.target),
-        then=screen.url("monitoring"),
-    )
+    form = RemovalForm(screen.posted, table.versions, may_delete=screen.access.can(Permission.TABLES_RESET))
+
+    def submit(_: object) -> HttpResponse:
+        tables.remove_table(screen.access, table.target, delete_history=form.deletes_history)
+        return screen.go(screen.url("monitoring"))
+
+    context = {"title": f"Remove {table.target}?", "submit": "Remove table", "destructive": True}
+    return screen.form(form, submit, "tables/remove", table=table, **context)

@@ -23,25 +23,6 @@ def test_a_wrong_password_shows_its_cause_and_is_never_sent_back(screen, source_
     expect(screen.page.get_by_role("main")).not_to_contain_text(screen.source)
 
 
-def test_ticked_tables_are_added_together_and_a_refused_one_stays_to_be_tried_again(screen, source_db):
-    source_db.execute(
-        'CREATE TABLE "shop/a" (id int PRIMARY KEY); CREATE TABLE shop_log (line text); CREATE TABLE other (id int)'
-    )
-    screen.add_source(source_db)
-    screen.open(f"sources/{screen.source}/")
-    screen.page.get_by_label("Search the Dictionary").fill("shop")
-    expect(screen.page.get_by_role("rowheader")).to_have_count(2)
-    screen.page.get_by_label("Tick all tables").check()
-    screen.page.get_by_role("button", name="Add ticked tables").click()
-    screen.dialog.get_by_role("radio", name="FULL").check()
-    screen.press("Add 2 tables")
-    expect(screen.dialog.get_by_role("alert")).to_contain_text("public.shop_log")
-
-    screen.dialog.get_by_role("radio", name="IMAGE").check()
-    screen.press("Add 1 table")
-    expect(screen.page.get_by_role("table", name="Tables").locator(".chip")).to_have_text(["FULL", "IMAGE"])
-
-
 def test_settings_change_only_what_was_touched_and_a_table_can_be_removed(screen, source_db, installation):
     source_db.execute("CREATE TABLE line (a int, b int, seen date, note text, PRIMARY KEY (b, a))")
     target = screen.open_loaded_table(source_db, "line")

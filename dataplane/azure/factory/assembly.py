@@ -66,7 +66,7 @@ def resources(site: AzureSite, sources: Sequence[FactorySource], *, parallel_loa
         workflows.SCALE_UP: workflows.scale_up(),
         DYNAMIC_WORKFLOW: workflows.workflow(
             "Loads the tables that match. A parameter that is left empty matches all.",
-            ("Source", "Schema", "Table"),
+            ("Source", "Schema", "Table", "Tag"),
             parallel_loads,
         ),
         DIRECT_WORKFLOW: workflows.workflow("Loads one table, by its name in the warehouse.", ("Target",), 1),

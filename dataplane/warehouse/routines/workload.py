@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 from dataplane.connectors.base import RANGE_COUNT, TABLE_ROWS
+from dataplane.warehouse.choosing import has_tag
 from dataplane.warehouse.program import Counted, Fail, If, Lock, Native, Procedure, Read, Set
 from dataplane.warehouse.routines.config import get_setting
 from dataplane.warehouse.routines.extractor import extractor
@@ -37,11 +38,11 @@ from dataplane.warehouse.sql import (
 
 LEASE_LOST = "This load no longer holds its table, so it changed nothing. Run it again."
 RUN_ENDED = "This run has ended already, so it loads nothing. Start a new one, without a RequestId."
-NO_MATCH = "No table matches that source, schema and table. Check the names, or add the table first."
+NO_MATCH = "No table matches, or those that do are paused. Check the names and the tag, or add or resume the table."
 RANGE_NUMBER = "{{yres:range}}"
 _UNPREPARED = (
-    "Yres reads a file or an API before Data Factory copies it, and only does so for a run that it starts itself. Start this "
-    "load from Yres."
+    "Yres reads a file or an API before Data Factory copies it, and only does so for a run that it starts itself. "
+    "Start this load from Yres."
 )
 
 _load, _changed = Var("LoadId", COUNT), Var("Changed", COUNT)
@@ -51,14 +52,15 @@ _this_load = load_log.c.LoadId == _load
 def _prepare_workload() -> Procedure:
     run, override, load_filter = Var("RunId", ID), Var("LoadType", WORD), Var("LoadFilter", TEXT)
     source, schema, table, target = (Var(name, NAME) for name in ("Source", "Schema", "Table", "Target"))
-    allow_shrink = Var("AllowShrink", FLAG)
+    allow_shrink, tag = Var("AllowShrink", FLAG), Var("Tag", NAME)
     # Data Factory gives these two. It has no one to tell about a bad request, and its Lookup cuts a long answer.
     max_loads, by_trigger = Var("MaxLoads", INTEGER), Var("ByTrigger", FLAG)
 
     work, blocker = extractor.rows(load_filter, override), load_log.alias("blocker")
     filters = {source: work.c.Source, schema: work.c.SourceSchema, table: work.c.SourceTable, target: work.c.Target}
     shrink = sa.func.coalesce(allow_shrink, 0)
-    one_named_table = sa.func.coalesce(table, target).is_not(None) & (sa.func.count().over() == 1)
+    is_named = sa.func.coalesce(table, target).is_not(None)
+    one_named_table = is_named & (sa.func.count().over() == 1)
     overwrites = (work.c.LoadType == "OVERWRITE") & (work.c.OwnLoadType != "OVERWRITE")
     unconfirmed = "An override to OVERWRITE empties the history, so it needs one named table and allow_shrink."
     unattended = "An override to OVERWRITE empties the history, so no trigger may carry it."
@@ -75,7 +77,9 @@ def _prepare_workload() -> Procedure:
             blocker.c.LoadId.label("Blocker"),
         )
         .outerjoin_from(work, blocker, (blocker.c.TableId == work.c.TableId) & is_active_load(blocker))
+        .join(used_tables, used_tables.c.TableId == work.c.TableId)
         .where(*(value.is_(None) | (column == value) for value, column in filters.items()))
+        .where(tag.is_(None) | has_tag(tag), is_named | (used_tables.c.IsPaused == 0))
         .subquery("wanted")
     )
     refused, blocked = wanted.c.Refusal.is_not(None), wanted.c.Blocker.is_not(None)
@@ -105,7 +109,7 @@ def _prepare_workload() -> Procedure:
             & (_changed.is_not(None)),
             f"{DIRECT_WORKFLOW} needs a Target.",
         ),
-        ((_changed == 0) & sa.func.coalesce(*filters).is_not(None), NO_MATCH),
+        ((_changed == 0) & sa.func.coalesce(*filters, tag).is_not(None), NO_MATCH),
         (
             its_loads.where(is_planned).scalar_subquery() > max_loads,
             concat("Data Factory loads ", max_loads, " tables a run at most. Run one source or schema at a time."),
@@ -114,11 +118,12 @@ def _prepare_workload() -> Procedure:
     return Procedure(
         LOAD_MANAGEMENT,
         "spPrepareWorkload",
-        [run, source, schema, table, target, override, load_filter, allow_shrink, max_loads, by_trigger],
+        [run, source, schema, table, target, override, load_filter, allow_shrink, max_loads, by_trigger, tag],
         [_changed],
         [
             *(Set(name, sa.func.nullif(name, "")) for name in filters),
             Set(override, sa.func.upper(sa.func.nullif(override, ""))),
+            Set(tag, sa.func.lower(sa.func.nullif(tag, ""))),
             Lock(WORKLOAD_LOCK),
             If(
                 ~sa.exists().where(load_log.c.RunId == run),
@@ -205,6 +210,8 @@ def _start_load() -> Procedure:
         ),
     }
     ranges = range_count(reads_part, has_snapshot=by_factory.is_(None))
+    # Only a copy in ranges asks for the ceiling, so a table that needs it takes that way even for one range.
+    at_least = sa.case(((used.CeilingIsSettled == 1) & (ranges == 1), 2), else_=ranges)
     table_rows = sa.func.coalesce(used.EstimatedRows, used.CurrentRows)
     ranges_query = sa.func.replace(
         sa.func.replace(used.RangesScript, RANGE_COUNT, concat("", ranges)),
@@ -251,11 +258,11 @@ def _start_load() -> Procedure:
             ),
         ],
         sa.select(
-            *load_log.c["LoadId", "TableId", "DeltaScript", "Config", "Target"],
+            *load_log.c["LoadId", "TableId", "WindowStart", "DeltaScript", "Config", "Target"],
             mark.label("Mark"),
             *used["Layout", "EstimatedRows", "RangesNeedSnapshot"],
-            ranges.label("Ranges"),
-            sa.case(((ranges > 1) | (by_factory == 1), ranges_query)).label("RangesQuery"),
+            at_least.label("Ranges"),
+            sa.case(((at_least > 1) | (by_factory == 1), ranges_query)).label("RangesQuery"),
             *sources.c["Source", "SourceType"],
             *(sa.case((by_factory == 1, value)).label(name) for name, value in for_the_copy.items()),
         )

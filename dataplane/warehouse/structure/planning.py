@@ -98,7 +98,7 @@ def _plan_removal(session: Session, object_id: UUID) -> Change | None:
         return Change(object_id, before, None, ["Source removed."])
     old = Target(Layout.model_validate_json(found.Layout), session.dialect)
     note = f"Table removed. Its history stays in {found.SchemaHIS}.{found.Target}."
-    return Change(object_id, before, None, [note], ddl.detach(old), found, old, derived={"IsActive": 0})
+    return Change(object_id, before, None, [note], ddl.detach(old), found, old, derived={"IsActive": 0, "IsPaused": 0})
 
 
 def _plan_table(
@@ -188,6 +188,7 @@ def _derived(table: TableDefinition, source: SourceDefinition, target: Target) -
         "Overlap": delta and _overlap(table, delta.kind),
         "LoadFilter": load_filter,
         "FileName": table.file,
+        "Tags": ",".join(sorted(set(table.tags))) or None,
         "SelectScript": scripts.select,
         "WindowScript": scripts.window,
         "RangesScript": ranges and ranges.query,

@@ -47,7 +47,7 @@ document.addEventListener("submit", (event) => {
   const form = event.target;
   if (!form.matches("[data-dialog], [role=search]")) return;
   event.preventDefault();
-  if (form.matches("[data-dialog]")) openDialog("POST", form.action, form);
+  if (form.matches("[data-dialog]")) openDialog("POST", event.submitter?.getAttribute("formaction") ?? form.action, form);
 });
 
 document.addEventListener("input", ({ target }) => {

@@ -29,6 +29,9 @@ class Migration(migrations.Migration):
                             ("refresh", "Refresh metadata"),
                             ("rollback", "Roll back"),
                             ("reset", "Reset"),
+                            ("add_tables", "Add tables"),
+                            ("edit_tables", "Edit tables"),
+                            ("remove_tables", "Remove tables"),
                         ]
                     ),
                 ),

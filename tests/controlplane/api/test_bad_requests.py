@@ -22,7 +22,7 @@ def test_a_body_that_is_no_json_object_is_refused(owner, body):
 @pytest.mark.parametrize(
     ("path", "body", "field"),
     [
-        ("runs/", {"tag": "nightly"}, "tag"),
+        ("runs/", {"tag": "every night"}, "tag"),
         ("runs/", {"tabel": "item"}, "tabel"),
         ("runs/", {"load_type": "SOMETIMES"}, "load_type"),
         ("tables/", TABLE | {"platforms": ["DWH", "LAKE"]}, "platforms"),

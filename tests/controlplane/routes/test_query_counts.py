@@ -11,6 +11,8 @@ BOTH = ["", "runs/", "runs/?status=FAILED", "runs/{ended}/", "runs/{waiting}/", 
 API = [*BOTH, "summary/", "tables/", "tables/{target}/", "tables/{target}/events/", "loads/", "loads/?target={target}"]
 API += ["sources/{source}/dictionary/", "readers/", "settings/"]
 SCREENS = [*BOTH, "monitoring/", "monitoring/?target={target}", "monitoring/?q=t", "sources/{source}/", "access/"]
+SCREENS += ["tables/", "tables/?source={source}&q=t", "tables/{target}/settings/", "sources/{source}/new-schema/"]
+API += ["sources/{source}/proposals/"]
 
 
 @pytest.fixture
@@ -30,6 +32,7 @@ def grow(owner, dev, source_db, source, tables):
     """Adds a source with its tables, a token, a run that has ended and one that waits."""
     for number in range(tables):
         source_db.execute(f"CREATE TABLE IF NOT EXISTS t{number} (id int PRIMARY KEY)")
+        source_db.execute(f"CREATE TABLE IF NOT EXISTS spare{number} (id int PRIMARY KEY)")
     owner.post(f"{ORG}/tokens/", name=source)
     owner.post(f"{ENV}/sources/", name=source, type="POSTGRESQL", connection=source_db.connection)
     owner.finish(owner.post(f"{ENV}/sources/{source}/refresh/"))
