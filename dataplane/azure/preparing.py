@@ -116,7 +116,7 @@ class Preparer:
         with (
             _failing(session, load, CHECK_STRUCTURE),
             closing(self._reach.connect(Link.of(load))) as connector,
-            connector.read(comparing.table_of(load)) as reading,
+            files.open_planned(session, connector, load) as reading,
         ):
             comparing.follow(session, load, {(load.SourceSchema, load.SourceTable): reading.shape}, load.LoadId)
             with _failing(session, load, COPY):

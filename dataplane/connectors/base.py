@@ -39,6 +39,9 @@ class TableRef:
     file: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict, hash=False)  # For the connector's ReadOptions.
     known_columns: tuple[SourceColumn, ...] = ()  # As the source last showed them. Empty for a new table.
+    loaded_files: frozenset[tuple[str, str]] = frozenset()  # The `Reading.files` of its loads that are in effect.
+    is_load: bool = False  # Otherwise it is a look or a preview, for which an API's first page is enough.
+    window_start: str | None = None  # For a source that must fetch to know its shape. The script has the last word.
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,8 @@ class RangesScript:
 
     query: str
     needs_snapshot: bool = False  # A row can move between the ranges while it keeps its key.
+    # No row can still commit at or below `ceiling`. Every load then asks for it, and the window needs no overlap.
+    is_ceiling_settled: bool = False
 
 
 @dataclass(frozen=True)
@@ -112,6 +117,7 @@ class Reading(ABC):
     shape: TableShape
     clock: SourceClock | None = None
     origin: str = ""  # For the log, where the table's definition leaves it open: the file that a pattern took.
+    files: tuple[tuple[str, str], ...] = ()  # The name and version of each file that it reads.
     is_joined: bool = False  # It sees the snapshot that `Connector.join` was given.
 
     @abstractmethod

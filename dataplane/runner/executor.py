@@ -12,6 +12,7 @@ from dataplane.runner.heartbeat import Heartbeat
 from dataplane.runner.ranges import RangeCopy
 from dataplane.warehouse import workflow
 from dataplane.warehouse.layout import Layout
+from dataplane.warehouse.opening import open_for_load
 from dataplane.warehouse.routines.loading import load_dwh
 from dataplane.warehouse.routines.status import COPY, END_LOAD, LOAD_DWH, START_LOAD, write_load_status
 from dataplane.warehouse.routines.workload import claim_load, start_load
@@ -70,7 +71,8 @@ class Executor:
             self._connectors[work.Source] = connect()
 
         self._step = CHECK_STRUCTURE
-        with self._connectors[work.Source].read(table) as reading:
+        connector = self._connectors[work.Source]
+        with open_for_load(session, connector, load_id, definition, layout, work.WindowStart) as reading:
             resized = follow_size(session, work, reading.shape)
             if follow_source(session, load_id, definition, layout, reading.shape) or resized:
                 (work,) = session.call(start_load(LoadId=load_id))

@@ -255,6 +255,17 @@ load_ranges = sa.Table(
     schema=LOAD_MANAGEMENT,
 )
 
+# Each version of a file, under the first load that took it.
+loaded_files = sa.Table(
+    "LoadedFiles",
+    metadata,
+    sa.Column("LoadId", COUNT, primary_key=True),
+    sa.Column("Position", INTEGER, primary_key=True),
+    _required("FileName", TEXT),
+    _required("Version", NAME),
+    schema=LOAD_MANAGEMENT,
+)
+
 pipelines = sa.Table(
     "LS_Pipeline",
     metadata,

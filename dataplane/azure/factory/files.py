@@ -4,23 +4,25 @@ from __future__ import annotations
 
 import io
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
-from dataplane.connectors.base import Reading, Wanted
+from dataplane.connectors.base import Connector, Reading, Wanted
 from dataplane.connectors.factory_form import field_name
 from dataplane.connectors.files.form import PREPARED, SUFFIX
 from dataplane.datatypes import Kind
+from dataplane.definitions import TableDefinition
 from dataplane.errors import NotFound, SourceError
 from dataplane.storage import Files
 from dataplane.warehouse import locks
 from dataplane.warehouse.layout import Layout
+from dataplane.warehouse.opening import open_for_load
 from dataplane.warehouse.routines.extractor import extractor
 from dataplane.warehouse.routines.status import COPY, write_load_status
 from dataplane.warehouse.schema import is_active, load_log, used_tables
-from dataplane.warehouse.session import Session
+from dataplane.warehouse.session import Row, Session
 from dataplane.warehouse.sql import TEXT, WORD
 
 if TYPE_CHECKING:
@@ -70,15 +72,30 @@ class _Parquet:
         return chunk
 
 
+def _planned(session: Session, load_id: int, name: str) -> str | None:
+    """A column of fxExtractor, as it is for this load."""
+    (load,) = session.rows(
+        sa.select(*load_log.c["TableId", "LoadFilter", "Override"]).where(load_log.c.LoadId == load_id)
+    )
+    work = extractor.rows(sa.cast(load.LoadFilter, TEXT), sa.cast(load.Override, WORD))
+    value: str | None = session.scalar(sa.select(work.c[name]).where(work.c.TableId == load.TableId))
+    return value
+
+
+def open_planned(session: Session, connector: Connector, load: Row) -> AbstractContextManager[Reading]:
+    definition, layout = TableDefinition.model_validate_json(load.Definition), Layout.model_validate_json(load.Layout)
+    window_start = _planned(session, load.LoadId, "WindowStart")
+    return open_for_load(session, connector, load.LoadId, definition, layout, window_start)
+
+
 def prepare(session: Session, load_id: int, reading: Reading, storage: Files) -> None:
     """For a planned load whose table has followed its source. A broken file raises what the runner would."""
     this_load = load_log.c.LoadId == load_id
-    (load,) = session.rows(sa.select(*load_log.c["TableId", "LoadFilter", "Override"]).where(this_load))
-    work = extractor.rows(sa.cast(load.LoadFilter, TEXT), sa.cast(load.Override, WORD))
+    (load,) = session.rows(sa.select(load_log.c.TableId).where(this_load))
     with session.transaction():
         # After this, nothing can move the window before spStartLoad fixes it.
         locks.hold_table(session, load.TableId, own_load=load_id)
-        script = session.scalar(sa.select(work.c.DeltaScript).where(work.c.TableId == load.TableId))
+        script = _planned(session, load_id, "DeltaScript") or ""
         stored = session.scalar(sa.select(used_tables.c.Layout).where(used_tables.c.TableId == load.TableId))
     columns = session.dialect.wanted(Layout.model_validate_json(stored))
     extract = reading.batches(script, columns)

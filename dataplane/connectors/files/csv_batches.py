@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from dataplane.connectors.base import Batches
+from dataplane.connectors.files.content import empty_rows_warnings
 from dataplane.connectors.files.csv_text import MAX_ROW_CHARACTERS, CsvText
 
 _BATCH_CELLS = 200_000
@@ -45,10 +46,9 @@ def read_batches(text: CsvText, columns: Sequence[str]) -> Batches:
                 f"{short_rows:,} row(s) of '{text.name}' had fewer cells than the header and were padded with NULL. "
                 f"The first is on line {first_short_line}."
             )
-        if empty_rows:
-            extract.warnings.append(f"{empty_rows:,} row(s) of '{text.name}' had only empty cells and were left out.")
+        extract.warnings += empty_rows_warnings(text.name, empty_rows)
 
-    extract = Batches(batches=batches())
+    extract = Batches(warnings=list(text.warnings), batches=batches())
     return extract
 
 

@@ -2,11 +2,14 @@
 
 import csv
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from io import StringIO
 from itertools import islice
 from statistics import median_high
+
+from dataplane.connectors.files.header import TITLE_ADVICE, title_rows
 
 SAMPLE_ROWS = 20
 
@@ -21,7 +24,7 @@ class UnclearLayout(Exception):
 @dataclass(frozen=True)
 class Layout:
     separator: str
-    stated: bool = False  # By a first line such as `sep=;`.
+    skipped_lines: int  # Above the header: a title, or a first line such as `sep=;`.
     spaced: bool = False  # A space follows every separator, and is no part of the value.
 
 
@@ -32,26 +35,30 @@ class _Widths:
     usual_line: int = field(compare=False)
 
 
-def find_layout(sample: str) -> Layout:
+def find_layout(sample: str, header_row: int, known: Collection[str]) -> Layout:
     """The separator that a `sep=` line names, else the one that gives the header most cells."""
+    lines = list(islice(StringIO(sample, newline=""), max(header_row, SAMPLE_ROWS)))
+    rows = [re.split(f"[{''.join(_SEPARATORS)}]", line.replace('"', "")) for line in lines]
+    skipped = header_row - 1 if header_row else title_rows(rows, known)
     if stated := _SEPARATOR_LINE.match(sample):
-        return Layout(stated[1], stated=True)
+        return Layout(stated[1], max(skipped, 1))
+    # Blank lines keep the others' numbers.
+    sample = "\n" * skipped + sample[sum(map(len, lines[:skipped])) :]
     widths = {separator: _widths(sample, separator) for separator in _SEPARATORS}
     best, second, *_ = sorted(widths, key=lambda s: (-widths[s].header, widths[s].usual != widths[s].header))
     header = widths[best].header
     widest = max(widths.values(), key=lambda other: other.usual)
     if widest.usual > header and (header == 1 or widths[best].usual != header):
         raise UnclearLayout(
-            f"Line {widest.usual_line} has {widest.usual} cells, but the header has {header}. Remove any title above "
-            "the header. If there is none, complete the header, or put double quotes around values that hold a "
-            "separator."
+            f"Line {widest.usual_line} has {widest.usual} cells, but the header has {header}. {TITLE_ADVICE} Otherwise "
+            "complete the header, or put double quotes around values that hold a separator."
         )
     if header > 1 and widths[second] == widths[best]:
         raise UnclearLayout(
             f"Its cells could be separated by {_SEPARATORS[best]} or by {_SEPARATORS[second]}. Say which in a first "
             f"line such as sep={second}"
         )
-    return Layout(best, spaced=header > 1 and _is_spaced(sample, best))
+    return Layout(best, skipped, spaced=header > 1 and _is_spaced(sample, best))
 
 
 def _widths(sample: str, separator: str) -> _Widths:

@@ -13,12 +13,14 @@ import sqlalchemy as sa
 from dataplane.connectors import connector_class
 from dataplane.connectors.base import TableRef
 from dataplane.connectors.factory_form import translator
+from dataplane.connectors.files.options import FileOptions
 from dataplane.datatypes import NUMBERS, Kind
 from dataplane.definitions import DEFINITION, Definition, SourceDefinition, TableDefinition, parse
 from dataplane.errors import Invalid, NotFound
 from dataplane.shapes import TableShape
 from dataplane.warehouse import names, schema, settings, sizes, undo
 from dataplane.warehouse.layout import Layout
+from dataplane.warehouse.loaded_files import refuse_unfit_options
 from dataplane.warehouse.session import Row, Session
 from dataplane.warehouse.structure import ddl, notes
 from dataplane.warehouse.structure.fitness import refuse_unfit_history
@@ -54,8 +56,9 @@ def stored_definition(session: Session, object_id: UUID) -> Definition | None:
     return DEFINITION.validate_json(text) if text else None
 
 
-def table_ref(definition: TableDefinition) -> TableRef:
-    return TableRef(definition.source_schema, definition.table, definition.file, definition.read_options)
+def table_ref(definition: TableDefinition, layout: Layout | None = None) -> TableRef:
+    known = layout.shape.columns if layout else ()
+    return TableRef(definition.source_schema, definition.table, definition.file, definition.read_options, known)
 
 
 def used_row(session: Session, object_id: UUID) -> Row | None:
@@ -158,7 +161,8 @@ def _derived(table: TableDefinition, source: SourceDefinition, target: Target) -
     if connector.holds_files != bool(table.file):
         rule = "needs a file: a name, or a pattern such as sales-*.csv" if connector.holds_files else "takes no file"
         raise Invalid(f"A table of a {source.type} source {rule}.", field="file")
-    parse(connector.ReadOptions, table.read_options)
+    if isinstance(options := parse(connector.ReadOptions, table.read_options), FileOptions):
+        refuse_unfit_options(options, table, layout)
     wanted = target.dialect.wanted(layout)
     scripts = connector.scripts(table_ref(table), wanted, [column.source_name for column in layout.deltas])
     counters = [column.source_name for column in layout.deltas if column.type.kind in NUMBERS]

@@ -35,3 +35,20 @@ def test_an_upload_during_a_load_does_not_change_it(uploads):
 def test_a_file_takes_no_load_filter(uploads):
     with pytest.raises(Invalid, match="cannot have a load filter"):
         uploads.connector.checked_filter("a = 1", ["a"])
+
+
+def test_all_files_come_oldest_first_with_their_names(uploads):
+    for name, content in (("s-2.csv", "ID\n2\n"), ("~$s-1.csv", "x"), ("s-1.csv", "Note;id\nx;1\n")):
+        uploads.put(content, name)
+    rows = uploads.rows("*.csv", take="all", file_column="file")
+    assert rows == [(None, "2", "s-2.csv"), ("x", "1", "s-1.csv")]
+    assert uploads.extract.warnings == ["'s-2.csv' lacks 'Note', so its rows have NULL there."]
+
+
+def test_files_with_other_columns_do_not_make_one_table(uploads):
+    uploads.put("id,name\n1,x\n", "a.csv")
+    uploads.put("id,title\n2,y\n", "b.csv")
+    with pytest.raises(SourceError, match=r"'a\.csv' has other columns than 'b\.csv'"):
+        uploads.rows("*.csv", take="all")
+    with pytest.raises(SourceError, match="has a column 'id' already"):
+        uploads.rows("*.csv", file_column="id")

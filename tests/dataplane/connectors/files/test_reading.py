@@ -13,6 +13,9 @@ ROWS = [("NA", "00501", 'Zoë, "Z"'), ("NULL", None, "x")]
     [
         CLEAN,
         "\ufeff" + CLEAN,
+        CLEAN.encode("utf-16"),
+        ("\ufeff" + CLEAN).encode("utf-16-be"),
+        CLEAN.encode("cp1252"),
         CLEAN.rstrip(),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
