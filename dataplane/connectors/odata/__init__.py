@@ -1,0 +1,3 @@
+from dataplane.connectors.odata.connector import ODataConnector
+
+__all__ = ["ODataConnector"]

@@ -1,0 +1,3 @@
+from dataplane.connectors.salesforce.connector import SalesforceConnector
+
+__all__ = ["SalesforceConnector"]

@@ -1,0 +1,1 @@
+"""What OData and Salesforce share: services that declare types and have a query language."""
