@@ -1,7 +1,7 @@
 """A Parquet file, in its own types."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any, BinaryIO
@@ -13,6 +13,7 @@ from pyarrow import types
 from dataplane.connectors.base import Batches
 from dataplane.connectors.files.content import Content, unreadable
 from dataplane.connectors.files.header import BadHeader, column_names
+from dataplane.connectors.files.row_groups import may_reach
 from dataplane.connectors.files.window import Window
 from dataplane.datatypes import DataType, Kind
 
@@ -93,8 +94,7 @@ def _undamaged(name: str) -> Iterator[None]:
         raise unreadable(name, "Parquet", f"{problem} Export it again.", str(error)) from None
 
 
-def read_parquet(file: BinaryIO, name: str, takes: Callable[[Any], bool] = lambda group: True) -> Content:
-    """`takes` says from a row group's metadata whether it is read."""
+def read_parquet(file: BinaryIO, name: str) -> Content:
     with _undamaged(name):
         # In nanoseconds, the 9999-12-31 of an old-style timestamp would overflow.
         parquet = pyarrow.parquet.ParquetFile(
@@ -122,6 +122,7 @@ def read_parquet(file: BinaryIO, name: str, takes: Callable[[Any], bool] = lambd
     def read(names: Sequence[str], window: Window | None = None) -> Batches:
         numbers: Iterable[int] = range(len(groups))
         if window:
+            numbers = (n for n in numbers if may_reach(window, groups[n]))
             numbers = (n for n in numbers if any(len(window.sift(batch)) for batch in batches(window.columns, [n])))
         return Batches(batches=batches(names, numbers))
 

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import time
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl
 from uuid import uuid4
@@ -65,6 +66,8 @@ class Entra:
             return _refused("invalid_client", 7000222, "The provided client secret keys are expired.", 401)
         audience = form["scope"].removesuffix("/.default").rstrip("/")
         claims = {"aud": audience, "tid": TENANT, "appid": app.client_id, "oid": app.object_id}
+        now = int(time.time())
+        claims |= {"iss": f"https://sts.windows.net/{TENANT}/", "iat": now, "nbf": now, "exp": now + 3599}
         parts = (json.dumps(part).encode() for part in ({"alg": "none"}, claims, new_id()))
         token = ".".join(base64.urlsafe_b64encode(part).decode().rstrip("=") for part in parts)
         self._tokens[f"Bearer {token}"] = (audience, app)

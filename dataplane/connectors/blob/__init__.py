@@ -1,0 +1,3 @@
+from dataplane.connectors.blob.connector import BlobConnector
+
+__all__ = ["BlobConnector"]

@@ -1,0 +1,3 @@
+from dataplane.connectors.fileserver.connector import FileServerConnector
+
+__all__ = ["FileServerConnector"]

@@ -1,0 +1,3 @@
+from dataplane.connectors.sharepoint.connector import SharePointConnector
+
+__all__ = ["SharePointConnector"]
