@@ -195,6 +195,8 @@ def _derived(table: TableDefinition, source: SourceDefinition, target: Target) -
         "Tags": ",".join(sorted(set(table.tags))) or None,
         "SelectScript": scripts.select,
         "WindowScript": scripts.window,
+        "WhereWord": scripts.where_word,
+        "AndWord": scripts.and_word,
         "RangesScript": ranges and ranges.query,
         "RangesNeedSnapshot": int(bool(ranges and ranges.needs_snapshot)),
         "RowsPerRange": sizes.rows_per_range(layout),
