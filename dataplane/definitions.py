@@ -44,7 +44,13 @@ class Strict(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", validate_by_name=True, serialize_by_alias=True)
 
 
-class SourceDefinition(Strict):
+class TypeMappings(Strict):
+    type_mappings: dict[Annotated[Name, StringConstraints(to_lower=True)], DataType] = Field(
+        default={}, max_length=500, description="A type at the source to a wider one, or to text."
+    )
+
+
+class SourceDefinition(TypeMappings):
     kind: Literal["source"] = "source"
     format: Literal[1] = 1
     id: UUID = Field(default_factory=uuid4)

@@ -13,6 +13,7 @@ from dataplane.operations.bulk import Bulk
 from dataplane.operations.monitor import Monitor, Settings
 from dataplane.operations.runs import Runs
 from dataplane.operations.sources import Sources
+from dataplane.operations.structure import Structure
 from dataplane.operations.tables import Tables
 from dataplane.reach import Reach
 from dataplane.records import Abilities, Publication

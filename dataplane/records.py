@@ -1,7 +1,7 @@
 """What the data plane reports. Times are in UTC and carry their zone."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 from typing import Any, Generic, NamedTuple, TypeVar
 from uuid import UUID
@@ -55,6 +55,7 @@ class Source:
     type: str
     connection: dict[str, Any]  # Without its secrets.
     integration_runtime: str | None
+    credentials_expire_on: date | None
     has_dictionary: bool
     holds_files: bool
     takes_uploads: bool
@@ -294,6 +295,50 @@ class Drift:
     missing: tuple[str, ...]
     added: tuple[str, ...]
     retyped: tuple[TypeChange, ...]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A change at the source that stops a table's loads. Unless it is `retyped`, the column is gone."""
+
+    target: str
+    column: str
+    seen_at: datetime
+    retyped: TypeChange | None = None
+    candidates: tuple[str, ...] = ()  # New columns, one of which it may have become.
+    is_needed: bool = False  # A key or delta column cannot be retired.
+
+
+@dataclass(frozen=True)
+class StructureChange:
+    """What Yres did to a table's columns. `actor` is a user, a load or the schedule."""
+
+    target: str
+    at: datetime
+    message: str
+    actor: str
+
+
+@dataclass(frozen=True)
+class NativeType:
+    name: str
+    default: DataType
+    stored: DataType
+    columns: int
+
+
+@dataclass(frozen=True)
+class TypeMappingsInUse:
+    type_mappings: dict[str, DataType]
+    types: list[NativeType]
+
+
+@dataclass(frozen=True)
+class Remapping:
+    """What new type mappings did, or would do, to each table."""
+
+    dry_run: bool
+    tables: dict[str, list[str]]
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from pydantic import TypeAdapter
+
 from dataplane.datatypes import DataType
 
 
@@ -49,3 +51,6 @@ class TableShape:
     estimated_rows: int | None = None
     deleted_flag: str | None = None  # A boolean column by which the source reports that a row was deleted.
     hints: Hints = field(default=Hints(), compare=False)
+
+
+SHAPE = TypeAdapter(TableShape)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from controlplane.organizations.permissions import Permission
 from controlplane.runs.services import run_summary
+from controlplane.sources.services import get_source
 from dataplane.records import Load, Table
 from frontend.screen import Screen
 
@@ -23,6 +24,10 @@ class Advice:
     factory_url: str | None
 
 
+def _takes_uploads(screen: Screen, table: Table) -> bool:
+    return screen.access.can(Permission.SOURCES_READ) and get_source(screen.access, table.source).takes_uploads
+
+
 def advise(screen: Screen, table: Table, load: Load) -> Advice:
     override = load.load_type if load.load_type != table.load_type else None
     rerun = screen.url("run-new", target=table.target, load_type=override)
@@ -32,7 +37,7 @@ def advise(screen: Screen, table: Table, load: Load) -> Advice:
     def edit(label: str) -> Remedy:
         return Remedy(label, screen.url("remedy", load.id), Permission.TABLES_UPDATE)
 
-    if table.definition.file:
+    if table.definition.file and _takes_uploads(screen, table):
         mend = Remedy("Upload a file", screen.url("upload", table.source), Permission.SOURCES_UPDATE)
     else:
         mend = Remedy("Fix the connection", screen.url("source-connection", table.source), Permission.SOURCES_UPDATE)

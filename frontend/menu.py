@@ -37,6 +37,7 @@ _GROUPS = {
         Entry("Runs", "runs", icon="player-play", permission=Permission.MONITORING_READ),
         Entry("Tables", "tables", icon="table", permission=Permission.MONITORING_READ),
         Entry("Sources", "sources", icon="database", permission=Permission.SOURCES_READ),
+        Entry("Structure changes", "structure", icon="repeat", permission=Permission.MONITORING_READ),
         Entry("Access", "access", icon="key"),
         Entry("Azure", "azure", icon="cloud", permission=Permission.AZURE_READ, azure_only=True),
         Entry("Settings", "settings", icon="settings", permission=Permission.SETTINGS_READ),

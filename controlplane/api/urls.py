@@ -8,6 +8,7 @@ from controlplane.jobs import api as jobs
 from controlplane.organizations import api as organizations
 from controlplane.runs import api as runs
 from controlplane.sources import api as sources
+from controlplane.structure import api as structure
 from controlplane.tables import api as tables
 from controlplane.tokens import api as tokens
 from controlplane.warehouses import api as warehouses
@@ -15,6 +16,7 @@ from controlplane.warehouses import api as warehouses
 in_environment = [
     *organizations.in_environment,
     *sources.routes,
+    *structure.routes,
     *tables.routes,
     *runs.routes,
     *warehouses.routes,

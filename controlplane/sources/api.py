@@ -1,3 +1,4 @@
+from datetime import date
 from typing import Annotated, Any
 
 from django.urls import path
@@ -9,6 +10,7 @@ from controlplane.api.views import EnvironmentView
 from controlplane.bodies import RequestBody
 from controlplane.jobs.api import Job, accepted
 from controlplane.sources import services
+from controlplane.sources.kinds import SourceType
 from dataplane.definitions import Name, SourceName, Strict
 from dataplane.records import DictionaryTable, Page, Preview, Source
 from dataplane.shapes import TableShape
@@ -17,24 +19,27 @@ from dataplane.storage import StoredFile
 RuntimeName = Annotated[
     Name | None, Field(description="On Azure, a self-hosted runtime. Null is AutoResolveIntegrationRuntime.")
 ]
+Expiry = Annotated[date | None, Field(description="The list of sources warns of it 30 days ahead.")]
 
 
 class ConnectionTest(Strict):
     type: Name = Field(examples=["POSTGRESQL", "FILE"])
     connection: dict[str, Any] | None = Field(
         default=None,
-        description="A database has `host`, `port`, `database`, `user` and `password`. A FILE source needs none.",
+        description="`source-types/` describes it for each type. A FILE source needs none.",
     )
     integration_runtime: RuntimeName = None
 
 
 class NewSource(ConnectionTest):
     name: SourceName
+    credentials_expire_on: Expiry = None
 
 
 class NewConnection(Strict):
     connection: dict[str, Any] = Field(description="The whole connection, its password included.")
     integration_runtime: RuntimeName = None
+    credentials_expire_on: Expiry = None
 
 
 class Search(Paging):
@@ -56,6 +61,13 @@ class ConnectionTestView(EnvironmentView):
         return accepted(job) if job else None
 
 
+class SourceTypesView(EnvironmentView):
+    @operation()
+    def get(self, query: Paging) -> Page[SourceType]:
+        """List the source types, with their settings and read options"""
+        return query.of(services.list_types(self.access))
+
+
 class SourcesView(EnvironmentView):
     @operation()
     def get(self, query: Paging) -> Page[Source]:
@@ -65,7 +77,9 @@ class SourcesView(EnvironmentView):
     @operation(201, unsupported=("change",))
     def post(self, body: NewSource) -> Source | Accepted[Job]:
         """Test and add a source"""
-        made = services.create_source(self.access, body.name, body.type, body.connection, body.integration_runtime)
+        made = services.create_source(
+            self.access, body.name, body.type, body.connection, body.integration_runtime, body.credentials_expire_on
+        )
         return made if isinstance(made, Source) else accepted(made)
 
 
@@ -78,7 +92,9 @@ class SourceView(EnvironmentView):
     @operation()
     def patch(self, source: str, body: NewConnection) -> Source | Accepted[Job]:
         """Test and replace a source's connection"""
-        made = services.reconnect_source(self.access, source, body.connection, body.integration_runtime)
+        made = services.reconnect_source(
+            self.access, source, body.connection, body.integration_runtime, body.credentials_expire_on
+        )
         return made if isinstance(made, Source) else accepted(made)
 
     @operation(unsupported=("change",))
@@ -117,9 +133,9 @@ class PreviewView(EnvironmentView):
 
 class FilesView(EnvironmentView):
     @operation()
-    def get(self, source: str, query: Paging) -> Page[StoredFile]:
-        """List the uploaded files"""
-        return query.of(services.list_files(self.access, source))
+    def get(self, source: str, query: Search) -> Page[StoredFile]:
+        """List a source's files"""
+        return query.of(services.list_files(self.access, source, query.search))
 
 
 class FileView(EnvironmentView):
@@ -136,6 +152,7 @@ class FileView(EnvironmentView):
 
 routes = [
     path("test-connection/", ConnectionTestView.as_view(), name="test-connection"),
+    path("source-types/", SourceTypesView.as_view(), name="source-types"),
     path("sources/", SourcesView.as_view(), name="sources"),
     path("sources/<str:source>/", SourceView.as_view(), name="source"),
     path("sources/<str:source>/refresh/", RefreshView.as_view(), name="refresh"),

@@ -1,6 +1,7 @@
 """Sources, their Dictionary and their files. Connections and file contents pass through and are never kept here."""
 
 from collections.abc import Mapping
+from datetime import date
 from typing import Any
 from uuid import UUID
 
@@ -11,7 +12,8 @@ from controlplane.jobs import services as jobs
 from controlplane.jobs.models import Job, JobKind
 from controlplane.organizations.access import Access
 from controlplane.organizations.permissions import Permission
-from dataplane.connectors import is_asked_through_factory
+from controlplane.sources.kinds import SourceType, described
+from dataplane.connectors import connector_classes, is_asked_through_factory
 from dataplane.operations.trials import Purpose
 from dataplane.plane import Plane
 from dataplane.records import DictionaryTable, Page, Preview, Source
@@ -19,6 +21,11 @@ from dataplane.shapes import TableShape
 from dataplane.storage import Readable, StoredFile
 
 Options = Mapping[str, Any] | None  # A table's `read_options`.
+
+
+def list_types(access: Access) -> list[SourceType]:
+    access.require(Permission.SOURCES_READ)
+    return [described(connector) for connector in connector_classes()]
 
 
 def list_sources(access: Access) -> list[Source]:
@@ -42,26 +49,35 @@ def check_connection(
 
 
 def create_source(
-    access: Access, name: str, source_type: str, connection: Mapping[str, Any] | None, runtime: str | None = None
+    access: Access,
+    name: str,
+    source_type: str,
+    connection: Mapping[str, Any] | None,
+    runtime: str | None = None,
+    expire_on: date | None = None,
 ) -> Source | Job:
     plane = access.plane(Permission.SOURCES_CREATE)
     if _is_slow(plane, source_type):
-        trial = plane.sources.propose(Purpose.CREATE, name, source_type, connection, runtime)
+        trial = plane.sources.propose(Purpose.CREATE, name, source_type, connection, runtime, expire_on)
         return _queue_check(access, "source.create", name, trial, type=source_type, integration_runtime=runtime)
-    source = plane.sources.create(name, source_type, connection, access.actor, runtime)
+    source = plane.sources.create(name, source_type, connection, access.actor, runtime, expire_on)
     audit.record(access, "source.create", source.name, type=source.type)
     return source
 
 
 def reconnect_source(
-    access: Access, name: str, connection: Mapping[str, Any], runtime: str | None = None
+    access: Access,
+    name: str,
+    connection: Mapping[str, Any],
+    runtime: str | None = None,
+    expire_on: date | None = None,
 ) -> Source | Job:
     plane = access.plane(Permission.SOURCES_UPDATE)
     source = plane.sources.get(name)
     if _is_slow(plane, source.type):
-        trial = plane.sources.propose(Purpose.RECONNECT, source.name, None, connection, runtime)
+        trial = plane.sources.propose(Purpose.RECONNECT, source.name, None, connection, runtime, expire_on)
         return _queue_check(access, "source.reconnect", source.name, trial, integration_runtime=runtime)
-    source = plane.sources.reconnect(name, connection, runtime)
+    source = plane.sources.reconnect(name, connection, runtime, expire_on)
     audit.record(access, "source.reconnect", source.name)
     return source
 
@@ -111,8 +127,9 @@ def describe(
     return access.plane(Permission.SOURCES_READ).sources.describe(name, schema, table, file, options)
 
 
-def list_files(access: Access, name: str) -> list[StoredFile]:
-    return access.plane(Permission.SOURCES_READ).sources.files(name)
+def list_files(access: Access, name: str, search: str = "") -> list[StoredFile]:
+    files = access.plane(Permission.SOURCES_READ).sources.files(name)
+    return [file for file in files if search.casefold() in file.name.casefold()]
 
 
 def put_file(access: Access, name: str, file: str, stream: Readable) -> StoredFile:

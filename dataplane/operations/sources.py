@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from datetime import date
 from typing import Any
 from uuid import UUID
 
@@ -22,6 +23,7 @@ from dataplane.warehouse import dictionary
 from dataplane.warehouse.schema import sources, used_tables
 from dataplane.warehouse.session import Row, Session, Warehouse
 from dataplane.warehouse.sql import with_zone
+from dataplane.warehouse.structure import differences
 from dataplane.warehouse.structure.applying import apply
 from dataplane.warehouse.structure.planning import plan
 
@@ -29,6 +31,7 @@ _table_count = sa.select(sa.func.count()).where(
     used_tables.c.SourceId == sources.c.SourceId, used_tables.c.IsActive == 1
 )
 _SOURCES = sa.select(sources, _table_count.scalar_subquery().label("Tables")).order_by(sources.c.Source)
+_TRIED = ("Connection", "IntegrationRuntime", "CredentialsExpireOn")
 
 
 def _source_or_none(session: Session, name: str) -> Row | None:
@@ -56,6 +59,7 @@ def _record(row: Row) -> Source:
         type=row.SourceType,
         connection=json.loads(row.Connection or "{}"),
         integration_runtime=row.IntegrationRuntime,
+        credentials_expire_on=row.CredentialsExpireOn,
         has_dictionary=kind.has_dictionary,
         holds_files=kind.holds_files,
         takes_uploads=kind.takes_uploads,
@@ -85,13 +89,21 @@ class Sources:
         self.conclude(self.propose(Purpose.TEST, None, type, connection, runtime), "")
 
     def create(
-        self, name: str, type: str, connection: Mapping[str, Any] | None, actor: str, runtime: str | None = None
+        self,
+        name: str,
+        type: str,
+        connection: Mapping[str, Any] | None,
+        actor: str,
+        runtime: str | None = None,
+        expire_on: date | None = None,
     ) -> Source:
-        self.conclude(self.propose(Purpose.CREATE, name, type, connection, runtime), actor)
+        self.conclude(self.propose(Purpose.CREATE, name, type, connection, runtime, expire_on), actor)
         return self.get(name)
 
-    def reconnect(self, name: str, connection: Mapping[str, Any], runtime: str | None = None) -> Source:
-        self.conclude(self.propose(Purpose.RECONNECT, name, None, connection, runtime), "")
+    def reconnect(
+        self, name: str, connection: Mapping[str, Any], runtime: str | None = None, expire_on: date | None = None
+    ) -> Source:
+        self.conclude(self.propose(Purpose.RECONNECT, name, None, connection, runtime, expire_on), "")
         return self.get(name)
 
     def propose(
@@ -101,6 +113,7 @@ class Sources:
         type: str | None,
         connection: Mapping[str, Any] | None,
         runtime: str | None = None,
+        expire_on: date | None = None,
     ) -> UUID:
         """The quick half of the three above. Its secrets go to the vault, so `conclude` needs only the id."""
         if purpose is Purpose.RECONNECT:
@@ -112,7 +125,7 @@ class Sources:
         with self._warehouse.session() as session:
             if purpose is Purpose.CREATE and _source_or_none(session, source.name):
                 raise Conflict(f"There is a source named {source.name} already. Choose another name.", field="name")
-            return trials.begin(session, self._reach, purpose, source.name, source.type, settings, runtime)
+            return trials.begin(session, self._reach, purpose, source.name, source.type, settings, runtime, expire_on)
 
     def conclude(self, trial_id: UUID, actor: str) -> Source | None:
         """Wait for the test, and use the connection if it passes."""
@@ -139,8 +152,13 @@ class Sources:
                 definition = SourceDefinition(id=trial.TrialId, name=trial.Source, type=trial.SourceType)
                 apply(session, plan(session, [definition]), actor)
             this = sources.update().where(sources.c.SourceId == find_source(session, trial.Source).SourceId)
-            session.execute(this.values(Connection=trial.Connection, IntegrationRuntime=trial.IntegrationRuntime))
+            session.execute(this.values({name: getattr(trial, name) for name in _TRIED}))
             self._reach.remember(trial.Source, settings)
+            # Earlier tokens belong to the earlier connection, and the test may have used up a refresh token.
+            if tokens := self._reach.tokens(trials.link(trial).name).get():
+                self._reach.tokens(trial.Source).put(tokens)
+            else:
+                self._reach.tokens(trial.Source).delete()
 
     def remove(self, name: str, actor: str) -> None:
         with self._warehouse.transaction() as session:
@@ -161,6 +179,7 @@ class Sources:
             )
         with self._warehouse.session() as session:
             dictionary.replace(session, source.SourceId, source.Source, shapes)
+            differences.note_all(session, source.SourceId, shapes)
         return len(shapes)
 
     def dictionary(

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from datetime import date
 from enum import StrEnum
 from uuid import UUID, uuid4
 
@@ -34,7 +35,14 @@ def find(session: Session, trial_id: UUID) -> Row:
 
 
 def begin(
-    session: Session, reach: Reach, purpose: Purpose, name: str, type: str, settings: BaseModel, runtime: str | None
+    session: Session,
+    reach: Reach,
+    purpose: Purpose,
+    name: str,
+    type: str,
+    settings: BaseModel,
+    runtime: str | None,
+    expire_on: date | None,
 ) -> UUID:
     trial_id = uuid4()
     # The row comes first, so that no secret is stored that a sweep could not find.
@@ -46,6 +54,7 @@ def begin(
             SourceType=type,
             Connection=json.dumps(without_secrets(settings)),
             IntegrationRuntime=runtime,
+            CredentialsExpireOn=expire_on,
             CreatedAt=utc_now(),
         )
     )

@@ -1,17 +1,17 @@
 """LoadManagement.Dictionary: a source's tables and columns as last refreshed."""
 
 import dataclasses
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
 from uuid import UUID
 
 import sqlalchemy as sa
-from pydantic import TypeAdapter
 
 from dataplane.datatypes import DataType
 from dataplane.records import DictionaryTable, Page
-from dataplane.shapes import SourceColumn, TableShape
+from dataplane.shapes import SHAPE, SourceColumn, TableShape
 from dataplane.warehouse.paging import page
 from dataplane.warehouse.schema import dictionary, is_first_column, sources, used_tables
 from dataplane.warehouse.session import Row, Session
@@ -19,12 +19,11 @@ from dataplane.warehouse.sql import Expr, contains_text, utc_now
 from dataplane.warehouse.structure.resolving import default_key
 
 _entry = dictionary.c
-_SHAPE = TypeAdapter(TableShape)
 _data_type = lru_cache(1000)(DataType.model_validate)
 
 
 def _facts(shape: TableShape) -> str:
-    return _SHAPE.dump_json(dataclasses.replace(shape, columns=()), exclude_defaults=True).decode()
+    return SHAPE.dump_json(dataclasses.replace(shape, columns=()), exclude_defaults=True).decode()
 
 
 def replace(session: Session, source_id: UUID, source: str, shapes: Sequence[TableShape]) -> None:
@@ -54,12 +53,12 @@ def replace(session: Session, source_id: UUID, source: str, shapes: Sequence[Tab
         refreshed = sources.update().where(sources.c.SourceId == source_id)
         if session.execute(refreshed.values(RefreshedAt=utc_now(), DictionaryTables=len(shapes))).rowcount:
             session.execute(dictionary.delete().where(_entry.SourceId == source_id))
-            session.insert(dictionary, rows)
+            session.dialect.insert_many(session, dictionary, rows)
 
 
 def _shape(rows: Sequence[Row]) -> TableShape:
     columns = (SourceColumn(r.SourceColumn, _data_type(r.DataType), r.NativeType, bool(r.IsNullable)) for r in rows)
-    return dataclasses.replace(_SHAPE.validate_json(rows[0].TableFacts), columns=tuple(columns))
+    return dataclasses.replace(SHAPE.validate_json(rows[0].TableFacts), columns=tuple(columns))
 
 
 def _shapes(session: Session, source_id: UUID, schema: str, *conditions: Expr) -> list[TableShape]:

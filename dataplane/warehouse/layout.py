@@ -24,6 +24,7 @@ class Column(Frozen):
     tracked: bool = True
     delta: bool = False
     retired: bool = False
+    mapped: bool = False  # A type mapping made it wider than the source has it.
     # The table's last ETL_Date when this column joined it, and when it last began to be compared. None: from the start.
     added_after: datetime | None = None
     tracked_after: datetime | None = None

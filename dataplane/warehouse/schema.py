@@ -82,6 +82,7 @@ sources = sa.Table(
     _required("SourceType", WORD),
     sa.Column("Connection", TEXT),
     sa.Column("IntegrationRuntime", NAME),
+    sa.Column("CredentialsExpireOn", sa.Date),
     sa.Column("RefreshedAt", MOMENT),
     _counter("DictionaryTables"),
     schema=LOAD_MANAGEMENT,
@@ -141,6 +142,7 @@ used_tables = sa.Table(
     sa.Column("AndWord", WORD),
     sa.Column("RangesScript", TEXT),
     _required("RangesNeedSnapshot", FLAG),
+    _required("CeilingIsSettled", FLAG),
     _required("RowsPerRange", COUNT),
     sa.Column("EstimatedRows", COUNT),  # Of the source's table, roughly as it was last seen.
     # For Data Factory's Copy: what goes around DeltaScript, and which column goes where.
@@ -164,6 +166,9 @@ used_tables = sa.Table(
     sa.Column("RecentLoads", WORD),  # S or F for each of the last ten loads.
     sa.Column("LoadedAt", MOMENT),
     sa.Column("ChangedAt", MOMENT),
+    # What the source last showed that the table has not followed.
+    sa.Column("SeenShape", TEXT),
+    sa.Column("SeenAt", MOMENT),
     sa.Index("UsedTables_Source", "SourceId", "SourceTable"),
     schema=LOAD_MANAGEMENT,
 )
@@ -312,6 +317,7 @@ events = sa.Table(
     _required("Kind", WORD),
     _required("Message", TEXT),
     _required("Actor", NAME),
+    sa.Column("IsAboutColumns", FLAG),
     sa.Index("TableEvents_Table", "TableId", "EventId"),
     schema=MONITORING,
 )
@@ -353,6 +359,7 @@ trials = sa.Table(
     _required("SourceType", WORD),
     _required("Connection", TEXT),
     sa.Column("IntegrationRuntime", NAME),
+    sa.Column("CredentialsExpireOn", sa.Date),
     _required("CreatedAt", MOMENT),
     schema=LOAD_MANAGEMENT,
 )

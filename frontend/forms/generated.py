@@ -73,7 +73,7 @@ class _Lines(forms.Field):
         return [line.strip() for line in (value or "").splitlines() if line.strip()]
 
 
-class _Pairs(_Lines):
+class Pairs(_Lines):
     def prepare_value(self, value: Any) -> Any:
         return "\n".join(f"{name} = {item}" for name, item in value.items()) if isinstance(value, Mapping) else value
 
@@ -125,5 +125,5 @@ def _field(setting: Schema, required: bool) -> forms.Field:
         case "array":
             return _Lines(widget=forms.Textarea(area | {"placeholder": "One on each line"}), **common)
         case "object":
-            return _Pairs(widget=forms.Textarea(area | {"placeholder": "name = value, one on each line"}), **common)
+            return Pairs(widget=forms.Textarea(area | {"placeholder": "name = value, one on each line"}), **common)
     return _Text(strip=False, widget=forms.Textarea(area) if setting.get("multiline") else None, **common)

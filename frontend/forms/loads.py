@@ -7,6 +7,7 @@ from django import forms
 
 from dataplane.definitions import LoadType, TableDefinition
 from dataplane.records import Drift, Table, Undo
+from dataplane.warehouse.structure.differences import accepting
 from dataplane.warehouse.tiers import TIERS
 from frontend.wording import LOAD_TYPES, counted
 
@@ -95,10 +96,5 @@ class DriftForm(forms.Form):
 
     def changes(self, definition: TableDefinition) -> dict[str, Any]:
         fates = {name: self.cleaned_data[f"missing_{position}"] for position, name in enumerate(self.drift.missing)}
-        retired = [name for name, fate in fates.items() if fate == self._RETIRE]
-        renamed = {name: fate.removeprefix(self._RENAME) for name, fate in fates.items() if name not in retired}
-        return {
-            "retired_columns": [*definition.retired_columns, *retired],
-            "renamed_columns": renamed,
-            "column_types": definition.column_types | {change.column: change.keep_as for change in self.drift.retyped},
-        }
+        missing = {name: fate.partition(self._RENAME)[2] or None for name, fate in fates.items()}
+        return accepting(definition, missing, self.drift.retyped)

@@ -5,8 +5,11 @@ from django.http import HttpResponse
 from controlplane.azure.services import list_runtimes
 from controlplane.jobs.models import Job
 from controlplane.organizations.permissions import Permission
+from controlplane.paging import slice_of
 from controlplane.sources import services as sources
-from dataplane.connectors import connector_class, connector_classes
+from controlplane.sources.kinds import Family, family
+from dataplane.connectors import connector_class, connector_classes, is_asked_through_factory
+from dataplane.errors import SourceError
 from frontend.forms.sources import ConnectionForm, NewSourceForm
 from frontend.screen import FORM, Screen, inside
 from frontend.views.jobs import follow, job_here
@@ -15,42 +18,49 @@ from frontend.wording import counted
 
 @inside(Permission.SOURCES_READ)
 def overview(screen: Screen) -> HttpResponse:
-    found = [(source, connector_class(source.type).label) for source in sources.list_sources(screen.access)]
-    return screen.render("sources/list", sources=found)
+    typed = [(source, connector_class(source.type)) for source in sources.list_sources(screen.access)]
+    return screen.render("sources/list", sources=[(source, kind.label, family(kind)) for source, kind in typed])
 
 
 @inside(Permission.SOURCES_READ)
 def detail(screen: Screen, source: str) -> HttpResponse:
     found = sources.get_source(screen.access, source)
     connector = connector_class(found.type)
-    settings = ConnectionForm(None, connector, found.connection).settings.facts()
-    context: dict[str, object] = {"source": found, "label": connector.label, "settings": settings}
-    if found.holds_files:
-        context["files"] = sources.list_files(screen.access, source)
-    else:
-        context["page"] = sources.dictionary(
-            screen.access, source, screen.query.get("q", ""), screen.query.get("cursor")
-        )
+    form = ConnectionForm(None, connector, found)
+    context = {"source": found, "label": connector.label, "form": form, "settings": form.settings.facts()}
+    search, cursor = screen.query.get("q", ""), screen.query.get("cursor")
+    if found.has_dictionary:
+        context["page"] = sources.dictionary(screen.access, source, search, cursor)
+    elif found.holds_files:
+        try:
+            context["page"] = slice_of(sources.list_files(screen.access, source, search), cursor, 100)
+        except SourceError as error:
+            context["problem"] = error.full_text  # The page stays, since its connection is mended from here.
     return screen.render("sources/detail", **context)
 
 
 @inside(Permission.SOURCES_CREATE, FORM)
 def create(screen: Screen) -> HttpResponse:
     if not (source_type := screen.query.get("type")):
-        types = [(each.source_type, each.label, each.holds_files) for each in connector_classes()]
-        return screen.render("sources/types", title="Add source", subtitle="Where is the data?", types=types)
+        families = {
+            each: [(kind.source_type, kind.label) for kind in connector_classes() if family(kind) is each]
+            for each in Family
+        }
+        return screen.render("sources/types", title="Add source", subtitle="Where is the data?", families=families)
     connector = connector_class(source_type)
     form = NewSourceForm(screen.posted, connector)
-    if not connector.holds_files:
-        _offer_runtimes(screen, form, None)
+    _offer_runtimes(screen, form, source_type, None)
     context = {"title": "Add source", "subtitle": connector.label, "submit": "Add source"}
-    context["test"] = "" if connector.holds_files else "Test connection"
+    context["test"] = "Test connection" if form.settings else ""
+    context["differences"] = connector.factory_form.differences if screen.access.environment.is_on_azure else ""
 
     def submit(values: dict[str, Any]) -> HttpResponse:
         if "test" in screen.request.POST:
             job = sources.check_connection(screen.access, source_type, form.connection, form.runtime)
             return screen.render("sources/form", form=form, tested=True, job=job, **context)
-        made = sources.create_source(screen.access, values["name"], source_type, form.connection or None, form.runtime)
+        made = sources.create_source(
+            screen.access, values["name"], source_type, form.connection, form.runtime, form.expire_on
+        )
         if isinstance(made, Job):
             return screen.render("sources/form", form=form, tested=True, job=made, **context)
         return screen.go(screen.url("source", made.name))
@@ -58,8 +68,8 @@ def create(screen: Screen) -> HttpResponse:
     return screen.form(form, submit, "sources/form", **context)
 
 
-def _offer_runtimes(screen: Screen, form: ConnectionForm, chosen: str | None) -> None:
-    if screen.access.abilities.runtimes:
+def _offer_runtimes(screen: Screen, form: ConnectionForm, source_type: str, chosen: str | None) -> None:
+    if screen.access.abilities.runtimes and is_asked_through_factory(source_type):
         names = [runtime.name for runtime in list_runtimes(screen.access)]
         form.offer_runtimes(dict.fromkeys([*names, chosen] if chosen else names), chosen)
 
@@ -73,21 +83,11 @@ def check(screen: Screen, job: int) -> HttpResponse:
     return screen.render("sources/check", job=found)
 
 
-@inside(Permission.SOURCES_PREVIEW)
-def preview(screen: Screen, source: str) -> HttpResponse:
-    file = screen.query.get("file")
-    schema, table = screen.query.get("schema", "files"), screen.query.get("table", file or "")
-    rows = sources.preview(screen.access, source, schema, table, file)
-    subtitle = " / ".join([source, file] if file else [source, schema, table])
-    return screen.render("sources/preview", title="Preview", subtitle=subtitle, preview=rows)
-
-
 @inside(Permission.SOURCES_UPDATE, FORM)
 def connection(screen: Screen, source: str) -> HttpResponse:
     found = sources.get_source(screen.access, source)
-    form = ConnectionForm(screen.posted, connector_class(found.type), found.connection)
-    if not found.holds_files:
-        _offer_runtimes(screen, form, found.integration_runtime)
+    form = ConnectionForm(screen.posted, connector_class(found.type), found)
+    _offer_runtimes(screen, form, found.type, found.integration_runtime)
     context = {
         "title": "Edit connection",
         "subtitle": found.name,
@@ -96,7 +96,7 @@ def connection(screen: Screen, source: str) -> HttpResponse:
     }
 
     def submit(_: object) -> HttpResponse:
-        made = sources.reconnect_source(screen.access, source, form.connection, form.runtime)
+        made = sources.reconnect_source(screen.access, source, form.connection, form.runtime, form.expire_on)
         if isinstance(made, Job):
             return screen.render("sources/form", form=form, tested=True, job=made, **context)
         return screen.go(screen.url("source", source), stay=True)
@@ -107,10 +107,10 @@ def connection(screen: Screen, source: str) -> HttpResponse:
 @inside(Permission.SOURCES_DELETE, FORM)
 def remove(screen: Screen, source: str) -> HttpResponse:
     found = sources.get_source(screen.access, source)
-    if found.holds_files:
+    if found.takes_uploads:
         lost = f"its {counted(len(sources.list_files(screen.access, source)), 'uploaded file')}"
     else:
-        lost = "its connection and Dictionary; the database itself is not touched"
+        lost = "its connection and what it knows of the source; the source itself is not touched"
     return screen.confirm(
         f"Remove {found.name}?",
         f"Yres deletes {lost}.",

@@ -116,6 +116,10 @@ class Dialect(ABC):
     def end_sessions(self, session: Session, load_id: int) -> None:
         """End the sessions that a load has tagged."""
 
+    def insert_many(self, session: Session, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
+        """Inside a transaction. Each row has all of the table's columns."""
+        session.insert(table, rows)
+
     def table_size(self, session: Session, schema: str, name: str) -> int:
         """In bytes, with its indexes."""
         return int(session.scalar(sa.select(portable("table_size", self.name(schema, name), type_=COUNT))) or 0)

@@ -10,7 +10,7 @@ from dataplane.warehouse import locks
 from dataplane.warehouse.schema import definitions, dictionary, journal, sources, used_columns, used_tables
 from dataplane.warehouse.session import Session
 from dataplane.warehouse.sql import utc_now
-from dataplane.warehouse.structure import ddl
+from dataplane.warehouse.structure import ddl, notes
 from dataplane.warehouse.structure.planning import Change, Plan, stored_definition, used_row
 from dataplane.warehouse.table_events import record_event
 
@@ -41,6 +41,8 @@ def _refuse_stale(session: Session, change: Change) -> None:
 
 
 def _apply_source(session: Session, change: Change) -> None:
+    if change.before and change.after:
+        return  # Its type mappings are in its definition only.
     if isinstance(source := change.after, SourceDefinition):
         if session.first(sa.select(sources).where(sa.func.lower(sources.c.Source) == source.name.lower())):
             raise Conflict(f"There is a source named {source.name} already. Choose another name.", field="name")
@@ -86,7 +88,8 @@ def _apply_table(session: Session, change: Change, actor: str) -> None:
         ]
         session.insert(used_columns, rows)
     if change.notes:
-        record_event(session, table_id, "STRUCTURE", " ".join(change.notes), actor)
+        about_columns = bool(old and new and any(notes.column_notes(old.layout, new.layout)))
+        record_event(session, table_id, "STRUCTURE", " ".join(change.notes), actor, about_columns=about_columns)
 
 
 def _record(session: Session, change: Change, actor: str) -> None:

@@ -16,13 +16,14 @@ def clears_watermark(old: TableDefinition | None, new: TableDefinition, before: 
     return (
         old is None
         or old.load_filter != new.load_filter
+        or old.read_options != new.read_options
         or changes_key(before, after)
         or bool({column.name for column in after.loaded} - {column.name for column in before.loaded})
         or ([c.name for c in before.deltas], before.delta_type) != ([c.name for c in after.deltas], after.delta_type)
     )
 
 
-def _column_notes(before: Layout, after: Layout) -> Iterator[str]:
+def column_notes(before: Layout, after: Layout) -> Iterator[str]:
     for old, new in zip(before.columns, after.columns, strict=False):
         if old.source_name != new.source_name:
             yield f"Column '{old.source_name}' is now called '{new.source_name}' at the source."
@@ -41,7 +42,7 @@ def _column_notes(before: Layout, after: Layout) -> Iterator[str]:
 def describe(old: TableDefinition | None, new: TableDefinition, before: Layout | None, after: Layout) -> list[str]:
     if before is None:
         return [f"Table added, with load type {new.load_type} and {len(after.columns)} columns."]
-    notes = list(_column_notes(before, after))
+    notes = list(column_notes(before, after))
     if old is None:
         notes.insert(0, "Table added again; it continues its earlier history.")
     elif edited := [name for name in TableOptions.model_fields if getattr(old, name) != getattr(new, name)]:

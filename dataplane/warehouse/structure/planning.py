@@ -75,7 +75,9 @@ def plan(
     """`shapes` gives what the source shows of each table; one that is left out is taken as it was last seen."""
     sources = {definition.id: definition for definition in definitions if isinstance(definition, SourceDefinition)}
     changes = [_plan_source(session, source) for source in sources.values()]
-    for table in definitions:
+    named = {definition.id for definition in definitions} | set(removals)
+    remapped = [table for change in changes if change and change.before for table in _tables_of(session, change.id)]
+    for table in (*definitions, *(table for table in remapped if table.id not in named)):
         if isinstance(table, TableDefinition):
             source = sources.get(table.source_id) or stored_definition(session, table.source_id)
             if not isinstance(source, SourceDefinition):
@@ -85,12 +87,20 @@ def plan(
     return [change for change in changes if change]
 
 
+def _tables_of(session: Session, source_id: UUID) -> list[Definition]:
+    used, stored = schema.used_tables.c, schema.definitions.c
+    query = sa.select(stored.Definition).where(stored.ObjectId == used.ObjectId, used.SourceId == source_id)
+    return [DEFINITION.validate_json(text) for (text,) in session.rows(query.order_by(used.TableId))]
+
+
 def _plan_source(session: Session, source: SourceDefinition) -> Change | None:
     connector_class(source.type)
     before = stored_definition(session, source.id)
-    if before and before != source:
+    if before is None:
+        return Change(source.id, None, source, [f"Source {source.name} added."])
+    if before.model_copy(update={"type_mappings": source.type_mappings}) != source:
         raise Invalid("A source keeps its name and type, because its tables are named after it.", field="name")
-    return None if before else Change(source.id, None, source, [f"Source {source.name} added."])
+    return None if before == source else Change(source.id, before, source, ["Type mappings changed."])
 
 
 def _plan_removal(session: Session, object_id: UUID) -> Change | None:
@@ -123,9 +133,10 @@ def _plan_table(
     from_file = connector_class(source.type).holds_files
     last_load = undo.last_load_in_effect(session, found.TableId) if found else None
     last_etl_date = found.LastEtlDate if found else None
-    layout = resolve(
-        table, shape, Circumstances(his, stage, defaults["DefaultStore"], from_file, earlier, last_etl_date, last_load)
+    circumstances = Circumstances(
+        his, stage, defaults["DefaultStore"], from_file, earlier, last_etl_date, last_load, source.type_mappings
     )
+    layout = resolve(table, shape, circumstances)
     if before == table and earlier == layout:
         return None
     settings.refuse_unfit_schemas(layout.schema_his, layout.schema_stage)
@@ -149,8 +160,8 @@ def _plan_table(
     )
 
 
-def _overlap(table: TableDefinition, kind: Kind) -> Decimal:
-    overlap = Decimal(_DEFAULT_OVERLAP.get(kind, 1000)) if table.overlap is None else table.overlap
+def _overlap(table: TableDefinition, kind: Kind, is_settled: bool) -> Decimal:
+    overlap = Decimal(0 if is_settled else _DEFAULT_OVERLAP.get(kind, 1000)) if table.overlap is None else table.overlap
     if kind not in NUMBERS and overlap > _LONGEST_OVERLAP_DAYS * (1 if kind is Kind.DATE else 86400):
         raise Invalid("The overlap can be 50 years at most.", field="overlap")
     return overlap if kind in (Kind.DECIMAL, Kind.DOUBLE) else Decimal(ceil(overlap))
@@ -171,6 +182,7 @@ def _derived(table: TableDefinition, source: SourceDefinition, target: Target) -
     columns = [column.name for column in layout.shape.columns]
     load_filter = connector.checked_filter(table.load_filter, columns) if table.load_filter else None
     ranges = connector.ranges(layout.shape, table.keys, counters, load_filter)
+    is_settled = bool(ranges and ranges.is_ceiling_settled)
     merge = merge_procedure(target)
     return {
         "ObjectId": table.id,
@@ -189,7 +201,7 @@ def _derived(table: TableDefinition, source: SourceDefinition, target: Target) -
         "HasKey": int(bool(layout.keys)),
         "DeltaKind": delta and delta.kind.value,
         "DeltaIsTracked": int(all(column.tracked for column in layout.deltas)),
-        "Overlap": delta and _overlap(table, delta.kind),
+        "Overlap": delta and _overlap(table, delta.kind, is_settled),
         "LoadFilter": load_filter,
         "FileName": table.file,
         "Tags": ",".join(sorted(set(table.tags))) or None,
@@ -199,6 +211,7 @@ def _derived(table: TableDefinition, source: SourceDefinition, target: Target) -
         "AndWord": scripts.and_word,
         "RangesScript": ranges and ranges.query,
         "RangesNeedSnapshot": int(bool(ranges and ranges.needs_snapshot)),
+        "CeilingIsSettled": int(is_settled),
         "RowsPerRange": sizes.rows_per_range(layout),
         "NeedsPreparing": int(connector.factory_form.questions is None),
         "CopyOpening": opening,

@@ -11,6 +11,7 @@ from dataplane.records import Drift, TypeChange
 from dataplane.shapes import Hints, SourceColumn, TableShape
 from dataplane.warehouse import names
 from dataplane.warehouse.layout import Column, Era, Layout, has_loaded_since
+from dataplane.warehouse.structure.mapping import Mappings, accepts, mapped
 
 MAX_COLUMNS = 1000
 _DELTA_FAMILIES = (set(NUMBERS), {Kind.DATE, Kind.TIMESTAMP}, {Kind.DATE, Kind.TIMESTAMPTZ})
@@ -27,6 +28,7 @@ class Circumstances:
     before: Layout | None = None
     last_etl_date: datetime | None = None
     last_load: datetime | None = None  # The ETL_Date of the last load that has not been undone.
+    mappings: Mappings | None = None
 
 
 def listed(columns: list[str] | tuple[str, ...]) -> str:
@@ -52,10 +54,6 @@ def _chosen(definition: TableDefinition, name: str) -> bool:
     return not definition.columns or name in (*definition.columns, *definition.keys, *definition.delta_columns)
 
 
-def _accepts(stored: DataType, source: DataType) -> bool:
-    return stored == TEXT or stored.holds(source)
-
-
 def drift(definition: TableDefinition, shape: TableShape, before: Layout | None, last_load: datetime | None) -> Drift:
     at_source = {column.name: column.type for column in shape.columns}
     stored = _renamed(definition, before)
@@ -65,7 +63,8 @@ def drift(definition: TableDefinition, shape: TableShape, before: Layout | None,
         source, pinned = at_source.get(column.source_name), definition.column_types.get(column.source_name)
         if source is None or not _chosen(definition, column.source_name):
             continue
-        if not (_accepts(pinned, source) if pinned else source.holds(column.type)):
+        follows = source.holds(column.type) or (column.mapped and accepts(column.type, source))
+        if not (accepts(pinned, source) if pinned else follows):
             keep_as = next((t for t in (column.type, source) if t.holds(source) and t.holds(column.type)), TEXT)
             retyped.append(TypeChange(column.source_name, column.type, source, keep_as))
     # A column that only a failed or undone load picked up is not missed.
@@ -103,19 +102,28 @@ def _refuse_drift(definition: TableDefinition, shape: TableShape, before: Layout
         )
 
 
-def _stored_type(definition: TableDefinition, source: SourceColumn, before: Column | None) -> DataType:
+def _stored_type(
+    definition: TableDefinition, source: SourceColumn, before: Column | None, mappings: Mappings
+) -> DataType:
     pinned = definition.column_types.get(source.name)
     for type_ in (source.type, *([before.type] if before else [])):
-        if pinned and not _accepts(pinned, type_):
+        if pinned and not accepts(pinned, type_):
             raise Invalid(
                 f"Column '{source.name}' cannot be stored as {pinned}, which does not hold every {type_} value. "
                 "Choose a wider type, or text.",
                 field="column_types",
             )
-    return pinned or source.type
+    if pinned:
+        return pinned
+    if (wider := mapped(mappings, source)) and (before is None or accepts(wider, before.type)):
+        return wider
+    # History is never narrowed when a mapping goes.
+    return before.type if before and not source.type.holds(before.type) else source.type
 
 
-def _columns(definition: TableDefinition, shape: TableShape, before: Layout | None) -> tuple[Column, ...]:
+def _columns(
+    definition: TableDefinition, shape: TableShape, before: Layout | None, mappings: Mappings
+) -> tuple[Column, ...]:
     at_source = {c.name: c for c in shape.columns if _chosen(definition, c.name) or c.name == shape.deleted_flag}
     earlier = {column.source_name: column for column in _renamed(definition, before)}
     name_of = definition.column_names | {source_name: column.name for source_name, column in earlier.items()}
@@ -125,18 +133,25 @@ def _columns(definition: TableDefinition, shape: TableShape, before: Layout | No
         name_of[source_name] = names.free_name(names.plain(source_name), source_name, taken)
         taken.add(names.match_key(name_of[source_name]))
 
+    # A load computes with these, so they keep their own types.
+    unmapped = (*definition.delta_columns, shape.deleted_flag)
+    types = {name: column.type for name, column in earlier.items()} | {
+        name: _stored_type(definition, column, earlier.get(name), {} if name in unmapped else mappings)
+        for name, column in at_source.items()
+    }
     always_tracked = (*definition.keys, *(definition.delta_columns if definition.load_type == "DELTAIMAGE" else ()))
     return tuple(
         Column(
             source_name=name,
             name=name_of[name],
-            type=_stored_type(definition, at_source[name], earlier.get(name))
-            if name in at_source
-            else earlier[name].type,
+            type=types[name],
             key=name in definition.keys,
             tracked=name in always_tracked or name not in definition.untracked_columns,
             delta=name in definition.delta_columns,
             retired=name not in at_source,
+            mapped=name not in definition.column_types and types[name] != at_source[name].type
+            if name in at_source
+            else earlier[name].mapped,
         )
         for name in earlier | at_source
     )
@@ -197,7 +212,7 @@ def resolve(definition: TableDefinition, shape: TableShape, circumstances: Circu
     before = circumstances.before
     if before:
         _refuse_drift(definition, shape, before, circumstances.last_load)
-    columns = _columns(definition, shape, before)
+    columns = _columns(definition, shape, before, circumstances.mappings or {})
     if before:
         pairs = zip_longest(before.columns, columns)
         columns = tuple(_dated(old, new, circumstances.last_etl_date or datetime.min) for old, new in pairs)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
@@ -153,6 +153,16 @@ class Postgres(Dialect):
 
     def extract(self, reading: Reading, script: str, layout: Layout, mark: int) -> Extract:
         return reading.extract(script, self.wanted(layout), mark)
+
+    def insert_many(self, session: Session, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
+        columns = table.c.keys()
+        with (
+            session.translating(),
+            session.driver_connection.cursor() as cursor,
+            cursor.copy(f"COPY {self.sql(table)} FROM STDIN") as copy,
+        ):
+            for row in rows:
+                copy.write_row([row[column] for column in columns])
 
     def stage(self, session: Session, layout: Layout, mark: int, extract: Extract) -> None:
         assert isinstance(extract, BinaryCopy | Batches)
