@@ -5,6 +5,7 @@ from collections.abc import Callable
 from benchmarks.bench import Bench, Timings
 from benchmarks.comparisons import delta, image, many_tables
 from benchmarks.estate import estate
+from benchmarks.files import files
 from benchmarks.growth import growth
 from benchmarks.shapes import shapes
 from benchmarks.tenants import tenants
@@ -13,6 +14,7 @@ WORKLOADS: dict[str, Callable[[Bench], Timings]] = {
     "image": image,
     "delta": delta,
     "many-tables": many_tables,
+    "files": files,
     "growth": growth,
     "shapes": shapes,
     "estate": estate,

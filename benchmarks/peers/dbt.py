@@ -13,6 +13,10 @@ from controlplane.local.postgres import PostgresServer
 from tests.support.databases import SourceDatabase, execute
 
 
+def _psql(url: str) -> list[str]:
+    return [str(program("psql")), "--quiet", "--set=ON_ERROR_STOP=1", url]
+
+
 class Dbt(Tool):
     name = "COPY + dbt"
     is_current = "dbt_valid_to IS NULL"
@@ -51,9 +55,11 @@ class Dbt(Tool):
         return table
 
     def _stage(self, where: str) -> float:
-        psql = [str(program("psql")), "--quiet", "--set=ON_ERROR_STOP=1"]
-        read = [*psql, self.source.url, "-c", f"COPY (SELECT * FROM {self.table} {where}) TO STDOUT (FORMAT binary)"]
-        write = [*psql, self.warehouse, "-c", "TRUNCATE staged", "-c", "COPY staged FROM STDIN (FORMAT binary)"]
+        query = f"COPY (SELECT * FROM {self.table} {where}) TO STDOUT (FORMAT binary)"
+        return self._pipe([*_psql(self.source.url), "-c", query], "FORMAT binary")
+
+    def _pipe(self, read: list[str], options: str) -> float:
+        write = [*_psql(self.warehouse), "-c", "TRUNCATE staged", "-c", f"COPY staged FROM STDIN ({options})"]
         pipe = f"{shlex.join(read)} | {shlex.join([*write, '-c', 'ANALYZE staged'])}"
         return setup.timed(["bash", "-o", "pipefail", "-c", pipe], self.folder)[0]
 
