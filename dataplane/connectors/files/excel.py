@@ -14,7 +14,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Cell
 from dataplane.connectors.base import Batches
 from dataplane.connectors.files.content import Content, empty_rows_warnings, unreadable
 from dataplane.connectors.files.csv_layout import SAMPLE_ROWS
-from dataplane.connectors.files.header import BadHeader, column_names, nameless, title_rows
+from dataplane.connectors.files.header import BadHeader, column_names, is_header, nameless, title_rows
 from dataplane.connectors.files.options import FileOptions
 from dataplane.datatypes import NUMBERS, TEXT
 from dataplane.errors import SourceError
@@ -48,6 +48,16 @@ def _size(file: BinaryIO) -> int:
     return file.seek(0, SEEK_END)
 
 
+def _rows(sheet: CalamineSheet) -> Iterator[tuple[int, Sequence[Any]]]:
+    return enumerate(sheet.iter_rows(preserve_errors=True, empty_as_none=True), 1)
+
+
+def _first_rows(sheet: CalamineSheet, start: int) -> list[tuple[int, list[str]]]:
+    """Those that are not blank, with their numbers."""
+    rows = ((number, [_text(cell) or "" for cell in row]) for number, row in _rows(sheet) if number >= start)
+    return list(islice((row for row in rows if "".join(row[1]).strip()), SAMPLE_ROWS))
+
+
 class _Sheet:
     def __init__(self, file: BinaryIO, name: str, options: FileOptions, known: Collection[str]) -> None:
         self._name = name
@@ -56,13 +66,11 @@ class _Sheet:
             if _size(file) > MAX_UNPACKED_BYTES:
                 raise self._problem(f"It unpacks to over {MAX_UNPACKED_BYTES / 10**9:g} GB. Save the sheet as CSV.")
             file.seek(0)
-            self._sheet = self._chosen(CalamineWorkbook.from_filelike(file), options.sheet)
+            self._sheet = self._chosen(CalamineWorkbook.from_filelike(file), options.sheet, known)
         except (CalamineError, BadZipFile) as error:
             problem = "It is damaged, protected by a password, not a workbook, or has values too far apart."
             raise self._problem(f"{problem} Save it again, or as CSV.", str(error)) from None
-        first = islice(self._rows(), max(options.header_row - 1, 0), None)
-        filled = ((number, [_text(cell) or "" for cell in row]) for number, row in first if any(map(_text, row)))
-        rows = list(islice((row for row in filled if "".join(row[1]).strip()), SAMPLE_ROWS))
+        rows = _first_rows(self._sheet, options.header_row)
         if not rows:
             raise self._problem("The sheet is empty. It needs at least a header with the names of its columns.")
         rows = rows[0 if options.header_row else title_rows([cells for _, cells in rows], known) :]
@@ -76,22 +84,26 @@ class _Sheet:
         for _, cells in rows:
             self._named_cells(cells)
 
-    def _chosen(self, workbook: CalamineWorkbook, wanted: str) -> CalamineSheet:
+    def _chosen(self, workbook: CalamineWorkbook, wanted: str, known: Collection[str]) -> CalamineSheet:
         sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         if wanted:
             names = [sheet.name for sheet in sheets if sheet.name.strip().casefold() == wanted.strip().casefold()]
         else:
             names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-        opened = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names)
-        found = list(islice((sheet for sheet in opened if sheet.height), 2))
+
+        def filled() -> Iterator[CalamineSheet]:
+            opened = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+            return (sheet for sheet in opened if sheet.height)
+
+        found = list(islice(filled(), 2))
+        if len(found) > 1 and known:
+            fitting = (s for s in filled() if any(is_header(cells, known) for _, cells in _first_rows(s, 1)))
+            found = list(islice(fitting, 2)) or found
         if len(found) != 1:
             problem = "Several sheets have data." if found else f"No sheet{' of that name' * bool(wanted)} has data."
             listed = ", ".join(f"'{sheet.name}'" for sheet in sheets)
             raise self._problem(f"{problem} Name the one to load as read option sheet.", f"Its sheets are {listed}.")
         return found[0]
-
-    def _rows(self) -> Iterator[tuple[int, Sequence[Any]]]:
-        return enumerate(self._sheet.iter_rows(preserve_errors=True, empty_as_none=True), 1)
 
     def _named_cells(self, row: Sequence[Any]) -> Sequence[Any]:
         end = self._first + len(self.header)
@@ -102,7 +114,7 @@ class _Sheet:
 
     def read(self, names: Sequence[str]) -> Batches:
         def batches() -> Iterator[pa.RecordBatch]:
-            rows = (self._named_cells(row) for _, row in islice(self._rows(), self._header_row, None))
+            rows = (self._named_cells(row) for _, row in islice(_rows(self._sheet), self._header_row, None))
             positions = [self.header.index(name) for name in names]
             writers = [_number_text if name.casefold() in self._numbers else _text for name in names]
             empty_rows = 0

@@ -40,14 +40,20 @@ def column_names(cells: Sequence[str]) -> list[str]:
     return names
 
 
+def is_header(cells: Sequence[str], known: Collection[str]) -> bool:
+    """Whether they hold most of the known names."""
+    names = {name.casefold() for name in known}
+    return len(names.intersection(cell.strip().casefold() for cell in cells)) * 2 > len(names)
+
+
 def title_rows(rows: Sequence[Sequence[str]], known: Collection[str]) -> int:
-    """How many rows lie above the one that has most of the known names. They are all narrower, so none is data."""
-    names, widest = {name.casefold() for name in known}, 0
+    """How many rows lie above the header. They are all narrower than it, so none is data."""
+    widest = 0
     for position, row in enumerate(rows):
-        cells = [cell.strip().casefold() for cell in row if cell.strip()]
-        if len(names.intersection(cells)) * 2 > len(names):
-            return position if len(cells) > widest else 0
-        widest = max(widest, len(cells))
+        width = sum(1 for cell in row if cell.strip())
+        if is_header(row, known):
+            return position if width > widest else 0
+        widest = max(widest, width)
     return 0
 
 

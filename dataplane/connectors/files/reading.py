@@ -19,6 +19,8 @@ from dataplane.errors import SourceError
 from dataplane.shapes import Hints, SourceColumn, TableShape
 from dataplane.storage import StoredFile
 
+_MAX_WARNINGS = 20
+
 Opener = Callable[[StoredFile], AbstractContextManager[BinaryIO]]
 
 
@@ -99,6 +101,8 @@ class FileReading(Reading):
                             extract.rows += rows
                             arrays = [_stored(batch[wanted.column.name], wanted, file.name) for wanted in columns]
                             yield pa.record_batch(arrays, names=names)
+            if (more := len(extract.warnings) - _MAX_WARNINGS) > 0:
+                extract.warnings[_MAX_WARNINGS:] = [f"The other files gave {more:,} more warning(s)."]
 
         extract = Batches(warnings=list(self._warnings), batches=batches())
         return extract

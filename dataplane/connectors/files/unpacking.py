@@ -57,7 +57,7 @@ def _undamaged(name: str) -> Iterator[None]:
     try:
         yield
     # zipfile raises RuntimeError for a password, and for a method that it lacks.
-    except (OSError, EOFError, RuntimeError, BadZipFile, zlib.error, lzma.LZMAError) as error:
+    except (OSError, EOFError, ValueError, RuntimeError, BadZipFile, zlib.error, lzma.LZMAError) as error:
         problem = "It is incomplete, damaged, protected by a password, or not what its name says. Pack it again."
         raise unreadable(name, "an archive", problem, str(error)) from None
 

@@ -52,3 +52,10 @@ def test_files_with_other_columns_do_not_make_one_table(uploads):
         uploads.rows("*.csv", take="all")
     with pytest.raises(SourceError, match="has a column 'id' already"):
         uploads.rows("*.csv", file_column="id")
+
+
+def test_many_files_do_not_flood_the_log_with_warnings(uploads):
+    for number in range(25):
+        uploads.put("a,b\n1\n", f"{number}.csv")
+    assert len(uploads.rows("*", take="all")) == 25
+    assert uploads.extract.warnings[20:] == ["The other files gave 5 more warning(s)."]

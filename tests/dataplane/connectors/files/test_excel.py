@@ -42,6 +42,12 @@ def test_a_sheet_is_needed_only_if_several_have_data(uploads):
         assert "'Notes', 'Orders'" in raised.value.detail
 
 
+def test_a_known_table_finds_its_sheet_unless_several_have_its_columns(uploads):
+    assert len(uploads.read(workbook(Notes=[["x"]], Orders=ORDERS), "a.xlsx", known=["id", "day"])) == 2
+    with pytest.raises(SourceError, match="Several sheets"):
+        uploads.read(workbook(May=ORDERS, June=ORDERS), "a.xlsx", known=["id", "day"])
+
+
 def test_a_cell_gives_its_value_and_not_its_format(uploads):
     cells = ["00501", 0.1, 1e-7, 1e21, 0, False, datetime(2025, 3, 30, 2, 30), timedelta(hours=26, minutes=5)]
     texts = ["00501", "0.1", "0.0000001", "1" + "0" * 21, "0", "false", "2025-03-30 02:30:00", "26:05:00"]
