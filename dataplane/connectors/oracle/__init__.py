@@ -1,0 +1,3 @@
+from dataplane.connectors.oracle.connector import OracleConnector
+
+__all__ = ["OracleConnector"]
