@@ -120,7 +120,7 @@ class SftpServer:
         while self._transports:
             self._transports.pop().close()
 
-    def stop(self):
+    def close(self):
         self._listener.shutdown(socket.SHUT_RDWR)
         self._listener.close()
         self.hang_up()

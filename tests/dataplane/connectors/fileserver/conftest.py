@@ -8,4 +8,4 @@ def sftp(tmp_path):
     (tmp_path / "served" / "in").mkdir(parents=True)
     server = SftpServer(tmp_path / "served")
     yield server
-    server.stop()
+    server.close()
