@@ -1,5 +1,6 @@
 """How a plane gets at its sources: their stored connections, their uploads and the network that it may use."""
 
+import builtins
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -38,7 +39,7 @@ class Link:
         return cls(row.Source, row.SourceType, json.loads(row.Connection or "{}"), row.IntegrationRuntime)
 
     @property
-    def kind(self) -> type[Connector]:
+    def kind(self) -> builtins.type[Connector]:
         return connector_class(self.type)
 
 

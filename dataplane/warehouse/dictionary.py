@@ -63,7 +63,7 @@ def _shape(rows: Sequence[Row]) -> TableShape:
 
 def _shapes(session: Session, source_id: UUID, schema: str, *conditions: Expr) -> list[TableShape]:
     query = (
-        sa.select(_entry["TableNumber", "SourceColumn", "DataType", "NativeType", "IsNullable", "TableFacts"])
+        sa.select(*_entry["TableNumber", "SourceColumn", "DataType", "NativeType", "IsNullable", "TableFacts"])
         .where(_entry.SourceId == source_id, _entry.SourceSchema == schema, *conditions)
         .order_by(_entry.TableNumber, _entry.Position)
     )

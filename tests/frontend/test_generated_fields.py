@@ -4,6 +4,7 @@ import pytest
 from django import forms
 from pydantic import BaseModel, Field, SecretStr
 
+from dataplane.connectors import connector_classes
 from frontend.forms.generated import ModelFields
 
 
@@ -45,3 +46,15 @@ def test_a_line_that_is_no_pair_is_named():
 def test_stored_lists_and_pairs_are_shown_as_they_are_typed():
     form, _ = generated(initial={"names": ["a", "b"], "headers": {"x": "1"}})
     assert (form["read_names"].value(), form["read_headers"].value()) == ("a\nb", "x = 1")
+
+
+@pytest.mark.parametrize("connector", connector_classes())
+def test_every_source_types_untouched_forms_give_its_defaults(connector):
+    for model in (connector.Settings, connector.ReadOptions):
+        shown = {field.name: field.value() for field in ModelFields(forms.Form(), model)}
+        form = forms.Form({name: str(value) for name, value in shown.items() if value is not None})
+        fields = ModelFields(form, model)
+        for field in form.fields.values():
+            field.required = False
+        assert form.is_valid(), form.errors
+        assert not any(fields.values().values())
