@@ -10,6 +10,7 @@ from controlplane.local.redis import RedisServer
 from tests.standins.azure.standin import AzureStandIn
 from tests.support.databases import SourceDatabase
 from tests.support.installation import Installation
+from tests.support.mariadb import MariaDbServer
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -36,6 +37,11 @@ def source_server(tmp_path_factory):
 @pytest.fixture(scope="session")
 def redis_server(tmp_path_factory):
     yield from serve(RedisServer(tmp_path_factory.mktemp("redis")))
+
+
+@pytest.fixture(scope="session")
+def mariadb_server(tmp_path_factory):
+    yield from serve(MariaDbServer(tmp_path_factory.mktemp("mariadb")))
 
 
 @pytest.fixture

@@ -57,7 +57,7 @@ class RangeCopy:
             raise failures[0]
         (counted,) = session.call(count_ranges(LoadId=self._work.LoadId))
         warnings = [warning for extract in self._extracts.values() for warning in extract.warnings]
-        return Extract(counted.Copied, [*self._warnings, *warnings])
+        return Extract(counted.Copied, [*(self._warnings if len(ranges) > 1 else ()), *warnings])
 
     def _persist(self, first: Reading, snapshot: str | None) -> YresError | None:
         """Copy until no range waits. One that keeps failing gives its reason, and leaves the work to the others."""

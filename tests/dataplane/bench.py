@@ -85,16 +85,17 @@ class Bench:
         self.source = source_db.execute
         self.on_postgres = plane.descriptor.engine == "postgresql"
         self.name = f"Shop{next(_numbers)}"
-        plane.sources.create(self.name, "POSTGRESQL", source_db.connection, "test")
+        plane.sources.create(self.name, source_db.source_type, source_db.connection, "test")
 
     def needs(self, feature):
         if not self.on_postgres and "Babelfish" in self.query("SELECT @@VERSION")[0][0]:
             pytest.skip(f"Babelfish lacks {feature}.")
 
     def table(self, structure, rows="", load_type="IMAGE", name="t", **options):
-        self.source(f'CREATE TABLE "{name}" ({structure})')
+        quoted = f'"{name}"' if self.source_db.source_type == "POSTGRESQL" else name
+        self.source(f"CREATE TABLE {quoted} ({structure})")
         if rows:
-            self.source(f'INSERT INTO "{name}" VALUES {rows}')
+            self.source(f"INSERT INTO {quoted} VALUES {rows}")
         return self.add(name, load_type, **options)
 
     def large_table(self, structure, values, load_type="IMAGE", rows=100, **options):
@@ -104,7 +105,7 @@ class Bench:
         return self.add("t", load_type, **options)
 
     def add(self, name, load_type="IMAGE", may_overwrite=True, **options):
-        body = {"source": self.name, "schema": "public", "table": name, "load_type": load_type, **options}
+        body = {"source": self.name, "schema": self.source_db.schema, "table": name, "load_type": load_type, **options}
         table = self.plane.tables.add(parse(NewTable, body), "test", may_overwrite=may_overwrite)
         self.target = table.target
         return table

@@ -6,6 +6,8 @@ import psycopg
 class SourceDatabase:
     """A fresh database that plays a customer's source."""
 
+    source_type, schema = "POSTGRESQL", "public"
+
     def __init__(self, server):
         self.server = server
         self.name = f"source_{uuid4().hex}"

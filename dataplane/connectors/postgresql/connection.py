@@ -2,14 +2,13 @@
 
 import os
 import ssl
-from typing import Any, Literal
+from typing import Any
 
 import psycopg
 from psycopg.conninfo import make_conninfo
-from pydantic import Field
 
 from dataplane.connectors.postgresql.failures import connect_failure
-from dataplane.connectors.sql.settings import CONNECT_SECONDS, ServerSettings, port_field
+from dataplane.connectors.sql.settings import CONNECT_SECONDS, ServerSettings, SslMode, port_field, ssl_field
 from dataplane.network import NetworkPolicy
 
 # Each is set for one transaction, so that a pooler in front of the source passes none on to its other clients.
@@ -34,9 +33,7 @@ Connection = psycopg.Connection[tuple[Any, ...]]
 
 class PostgresSettings(ServerSettings):
     port: int = port_field(5432)
-    sslmode: Literal["prefer", "require", "verify-full", "disable"] = Field(
-        default="prefer", title="SSL mode", description="verify-full also checks the server's certificate."
-    )
+    sslmode: SslMode = ssl_field("prefer")
 
 
 def connect(settings: PostgresSettings, network: NetworkPolicy) -> Connection:

@@ -56,8 +56,8 @@ class DatabaseForm(FactoryForm, Questions):
         if precision <= DECIMAL_DIGITS:
             return value
         text = syntax.number_text(value)
-        digits = f"REPLACE(REPLACE(REPLACE({text}, '-', ''), '.', ''), '0', ' ')"
-        significant = f"LTRIM({f'RTRIM({digits})' if scale else digits})"
+        digits = f"REPLACE(REPLACE({text}, '-', ''), '0', ' ')"
+        significant = f"REPLACE(LTRIM({f'RTRIM({digits})' if scale else digits}), '.', '')"
         cause = f"Column '{wanted.column.name}' holds a number of over {DECIMAL_DIGITS} digits. Store it as text."
         too_long = f"{significant} LIKE '{'_' * (DECIMAL_DIGITS + 1)}%'"
         return syntax.chosen({too_long: syntax.number_text(self.failure(cause, f"SIGN({value}) * 0"))}, text)

@@ -33,8 +33,23 @@ def _condition(syntax: Syntax, key: str) -> str:
     return syntax.chosen(cases, syntax.concat(start, low, syntax.constant(" AND "), before, high))
 
 
+def _select(syntax: Syntax, *values: str) -> str:
+    names = map(syntax.quoted, ("number", "condition", "ceiling"))
+    return "SELECT " + ", ".join(f"{value} AS {name}" for value, name in zip(values, names, strict=True))
+
+
+def whole_script(syntax: Syntax, ceiling: str) -> RangesScript:
+    """One range, for the sake of its ceiling."""
+    return RangesScript(_select(syntax, "1", syntax.constant("1 = 1"), syntax.number_text(ceiling)) + syntax.one_row)
+
+
 def ranges_script(
-    syntax: Syntax, shape: TableShape, keys: Collection[str], counters: Sequence[str], load_filter: str | None
+    syntax: Syntax,
+    shape: TableShape,
+    keys: Collection[str],
+    counters: Sequence[str],
+    load_filter: str | None,
+    ceiling: str = "NULL",
 ) -> RangesScript | None:
     table, by_name = syntax.qualified(shape), {column.name: column for column in shape.columns}
     leading = (index[0] for index in (shape.primary_key, *shape.unique_keys) if index)
@@ -46,12 +61,11 @@ def ranges_script(
         f"WHERE ({load_filter or '1 = 1'})"
         for name in counters
     )
-    ceiling = syntax.number_text(f"(SELECT MAX(v) FROM ({highest}) highest)" if highest else "NULL")
+    ceiling = syntax.number_text(f"(SELECT MAX(v) FROM ({highest}) highest)" if highest else ceiling)
     lowest, top = (f"CAST(COALESCE((SELECT {end}({key}) FROM {table}), 0) AS DECIMAL(29, 0))" for end in ("MIN", "MAX"))
     width = f"CAST(FLOOR(({top} - {lowest}) / {RANGE_COUNT}) + 1 AS DECIMAL(29, 0))"
     span = f"SELECT {lowest} AS lowest, {width} AS width, {ceiling} AS v{syntax.one_row}"
-    number, condition, ceiling_name = map(syntax.quoted, ("number", "condition", "ceiling"))
     return RangesScript(
-        f"SELECT n + 1 AS {number}, {_condition(syntax, key)} AS {condition}, v AS {ceiling_name} "
+        f"{_select(syntax, 'n + 1', _condition(syntax, key), 'v')} "
         f"FROM ({span}) span, ({_numbers(syntax)}) numbers WHERE n < {RANGE_COUNT} ORDER BY n"
     )

@@ -1,6 +1,7 @@
 """Where a database is, and who Yres is there."""
 
 import re
+from typing import Literal
 
 from pydantic import Field, SecretStr, field_validator
 
@@ -8,9 +9,15 @@ from dataplane.definitions import Name, Strict
 
 CONNECT_SECONDS, LOCK_SECONDS = 5, 60
 
+SslMode = Literal["prefer", "require", "verify-full", "disable"]
+
 
 def port_field(default: int) -> int:
     return Field(default=default, ge=1, le=65535, title="Port")
+
+
+def ssl_field(default: SslMode) -> SslMode:
+    return Field(default=default, title="SSL mode", description="verify-full also checks the server's certificate.")
 
 
 class ServerSettings(Strict):

@@ -120,4 +120,4 @@ class Window:
             return [rise]
         # Ranges may be read at different times. HORIZON keeps a date from passing a row that changed in between.
         ceiling = self.parsed(CEILING)
-        return [If((RANGES > 1) & (CEILING.is_(None) | (self.highest > ceiling)), [Set(self.highest, ceiling)]), rise]
+        return [If(((RANGES > 1) & CEILING.is_(None)) | (self.highest > ceiling), [Set(self.highest, ceiling)]), rise]

@@ -1,10 +1,11 @@
-"""What activities do outside the factory: in the warehouse, at a PostgreSQL source and in Blob storage."""
+"""What activities do outside the factory: in the warehouse, at a database source and in Blob storage."""
 
 import io
 import ipaddress
 import json
+import os
 from collections.abc import Callable
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import date, time
 from decimal import Decimal
@@ -12,9 +13,12 @@ from uuid import UUID
 
 import psycopg
 import pyarrow.parquet
+import pymysql
 import sqlalchemy as sa
+from pymysql.constants import CLIENT
 
 from dataplane.warehouse import connections
+from dataplane.warehouse.dialects.tsql.connection_strings import changed
 from tests.standins.factory import interim
 
 LOOKUP_ROWS, LOOKUP_BYTES = 5000, 4 * 2**20
@@ -163,21 +167,63 @@ def lookup_output(rows, *, first_row_only):
     return {"count": len(rows), "value": rows}
 
 
-def _read_postgres(surroundings, linked_service, dataset, source):
-    properties = linked_service["typeProperties"]
+def _login(surroundings, linked_service, host, port):
+    """Host, port and password."""
     runtime = linked_service.get("connectVia", {}).get("referenceName", "AutoResolveIntegrationRuntime")
-    host, port = surroundings.reach(runtime, properties["server"], properties["port"])
+    host, port = surroundings.reach(runtime, host, port)
     host = "127.0.0.1" if host == "localhost" else host
     if not (host.replace(".", "").isdigit() and ipaddress.ip_address(host).is_loopback):
         raise ValueError(f"{runtime} cannot reach {host}.")
-    secret = properties["password"]
+    secret = linked_service["typeProperties"]["password"]
     assert secret["type"] == "AzureKeyVaultSecret", "A password may only come from Key Vault."
+    return host, port, surroundings.secret(secret["store"]["typeProperties"]["baseUrl"], secret["secretName"])
+
+
+def _first_result(cursor, query):
+    cursor.execute(query)
+    while cursor.description is None and cursor.nextset():
+        pass
+    return [column[0] for column in cursor.description], cursor.fetchall()
+
+
+def _read_mysql(surroundings, linked_service, dataset, source):
+    properties = linked_service["typeProperties"]
+    host, port, password = _login(surroundings, linked_service, properties["server"], properties["port"])
+    with pymysql.connect(
+        host=host,
+        port=port,
+        database=properties["database"],
+        user=properties["username"],
+        password=password,
+        ssl_disabled=properties["sslMode"] == 0,
+        client_flag=CLIENT.MULTI_STATEMENTS,
+    ) as connection:
+        return _first_result(connection.cursor(), source["query"])
+
+
+def _read_sql_server(surroundings, linked_service, dataset, source):
+    import pyodbc
+
+    properties = linked_service["typeProperties"]
+    host, port, password = _login(surroundings, linked_service, *properties["server"].removeprefix("tcp:").split(","))
+    login = {"DATABASE": properties["database"], "UID": properties["userName"], "PWD": password}
+    dsn = changed(os.environ["YRES_TEST_MSSQL_DSN"], SERVER=f"{host},{port}", **login)
+    with closing(pyodbc.connect(dsn, autocommit=True)) as connection:
+        if "Babelfish" in connection.execute("SELECT @@VERSION").fetchval():
+            # It cannot change the level after a batch's first query. This holds for this session only.
+            connection.execute("EXEC sp_babelfish_configure 'escape_hatch_set_transaction_isolation_level', 'ignore'")
+        return _first_result(connection.cursor(), source["sqlReaderQuery"])
+
+
+def _read_postgres(surroundings, linked_service, dataset, source):
+    properties = linked_service["typeProperties"]
+    host, port, password = _login(surroundings, linked_service, properties["server"], properties["port"])
     with psycopg.connect(
         host=host,
         port=port,
         dbname=properties["database"],
         user=properties["username"],
-        password=surroundings.secret(secret["store"]["typeProperties"]["baseUrl"], secret["secretName"]),
+        password=password,
         sslmode=_SSL_MODES[properties["sslMode"]],
         client_encoding="UTF8",
         connect_timeout=5,
@@ -202,6 +248,8 @@ def _read_parquet(surroundings, linked_service, dataset, source):
 
 _READERS = {
     ("PostgreSqlV2", "PostgreSqlV2Table", "PostgreSqlV2Source"): _read_postgres,
+    ("MySql", "MySqlTable", "MySqlSource"): _read_mysql,
+    ("SqlServer", "SqlServerTable", "SqlServerSource"): _read_sql_server,
     ("AzureBlobStorage", "Parquet", "ParquetSource"): _read_parquet,
 }
 

@@ -25,14 +25,19 @@ def _csv(extract: Batches, mark: int) -> Iterator[bytes]:
     import pyarrow as pa
     import pyarrow.csv
 
+    from dataplane.warehouse.dialects.postgres.csv_columns import writable
+
     options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="all_valid")
     replaced = 0
     for batch in extract.batches:
         sink = pa.BufferOutputStream()
-        pyarrow.csv.write_csv(batch.add_column(0, "load", pa.repeat(mark, batch.num_rows)), sink, options)
+        columns = [pa.repeat(mark, batch.num_rows), *map(writable, batch.columns)]
+        pyarrow.csv.write_csv(pa.record_batch(columns, [""] * len(columns)), sink, options)
         chunk: bytes = sink.getvalue().to_pybytes()
-        replaced += chunk.count(b"\0")
-        yield chunk.replace(b"\0", NUL_SYMBOL.encode())
+        if b"\0" in chunk:
+            replaced += chunk.count(b"\0")
+            chunk = chunk.replace(b"\0", NUL_SYMBOL.encode())
+        yield chunk
     if replaced:
         extract.warnings.append(
             f"{replaced} NUL characters were stored as {NUL_SYMBOL} (U+2400), because PostgreSQL text cannot hold them."

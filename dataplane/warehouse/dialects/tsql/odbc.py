@@ -26,7 +26,7 @@ def connect(login: Login) -> Any:
     return pyodbc.connect(changed(login.dsn, LongAsMax="yes"), attrs_before=attributes, timeout=15)
 
 
-def _numbers(error: BaseException) -> set[int]:
+def error_numbers(error: BaseException) -> set[int]:
     """The server's error numbers. Each ends a message, so that none is read from a value that a message quotes."""
     if type(error).__module__ != "pyodbc":
         return set()
@@ -34,22 +34,32 @@ def _numbers(error: BaseException) -> set[int]:
 
 
 def is_transient(error: BaseException) -> bool:
-    numbers = _numbers(error)
+    numbers = error_numbers(error)
     return RAISED not in numbers and bool(numbers & _TRANSIENT)
 
 
-def translate(error: BaseException) -> YresError | None:
+def missing_driver(error: BaseException) -> Unavailable | None:
     if isinstance(error, ImportError) and error.name == "pyodbc":
         return Unavailable(
             "Yres cannot reach SQL Server without unixODBC and Microsoft's ODBC Driver 18. Install both."
         )
+    if type(error).__module__ == "pyodbc" and error.args[0] in ("01000", "IM002"):
+        text = str(error.args[-1])
+        if "Can't open lib" in text or error.args[0] == "IM002":
+            return Unavailable(
+                "Yres cannot reach SQL Server without Microsoft's ODBC Driver 18. Install it.", detail=text
+            )
+    return None
+
+
+def translate(error: BaseException) -> YresError | None:
+    if missing := missing_driver(error):
+        return missing
     if type(error).__module__ != "pyodbc":
         return None
-    state, text, numbers = error.args[0], str(error.args[-1]), _numbers(error)
+    state, text, numbers = error.args[0], str(error.args[-1]), error_numbers(error)
     if raised := re.search(rf"(\[[a-z_]+\] .*) \({RAISED}\)", text, re.DOTALL):
         return raised_by_routine(raised[1])
     if numbers & _LOCKED:
         return table_in_use()
-    if "Can't open lib" in text or state == "IM002":
-        return Unavailable("Yres cannot reach SQL Server without Microsoft's ODBC Driver 18. Install it.", detail=text)
     return unreachable(text) if numbers & _TRANSIENT or state.startswith(("08", "28", "HYT")) else refused(text)

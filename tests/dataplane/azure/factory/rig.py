@@ -3,7 +3,7 @@
 from uuid import UUID, uuid4
 
 from dataplane.azure import factory
-from dataplane.azure.factory import FactorySource, files
+from dataplane.azure.factory import FactorySource, catalogue, files
 from dataplane.azure.site import AzureSite
 from dataplane.connectors.base import TableRef
 from dataplane.definitions import RunRequest, parse
@@ -69,6 +69,15 @@ class Rig:
         (load,) = recorded.loads
         assert run.status.upper() == recorded.status == load.status, run.message
         return self.plane.monitor.load(load.id)
+
+    def ask(self, question, read, *arguments):
+        """With a function of `catalogue` for each of the two."""
+        request, source_type = uuid4(), self.bench.source_db.source_type
+        parameters = question(request, source_type, *arguments)
+        run = self.interpreter().new_run(catalogue.pipeline_name(self.bench.name), parameters).execute()
+        assert run.status == "Succeeded", run.message
+        with self.plane.warehouse.session() as session:
+            return read(session, request, source_type) if read is catalogue.read_shapes else read(session, request)
 
     def plan(self, **request):
         with self.plane.warehouse.session() as session:

@@ -57,6 +57,15 @@ def test_everything_passes_microsofts_schema():
     assert against_schema({"pipelines": {"Switch": generated([])["pipelines"]["Orchestration - Switch 1"]}}) == []
 
 
+@pytest.mark.parametrize("source_type", ["MYSQL", "MSSQL_ADF"])
+def test_a_database_passes_the_schema_and_the_rules(source_type):
+    made = generated([FactorySource("Shop", source_type, CONNECTION | {"user": "@{x}"}, "OnSite")])
+    assert rules.faults(made) == []
+    own = {name: body for name, body in made["pipelines"].items() if name.endswith((source_type, "Shop"))}
+    assert len(own) == 3
+    assert against_schema(made | {"pipelines": own}) == []
+
+
 def test_the_schema_catches_planted_faults():
     made = generated()
     del made["linkedServices"]["YRES_Source_shop"]["properties"]["typeProperties"]["sslMode"]

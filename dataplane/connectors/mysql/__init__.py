@@ -1,0 +1,3 @@
+from dataplane.connectors.mysql.connector import MySqlConnector
+
+__all__ = ["MySqlConnector"]

@@ -1,0 +1,3 @@
+from dataplane.connectors.sqlserver.connector import SqlServerConnector
+
+__all__ = ["SqlServerConnector"]
