@@ -26,7 +26,8 @@ def reset(job: Job) -> dict[str, Any]:
 
 def _one_by_one(job: Job, tasks: Sequence[Task]) -> dict[str, Any]:
     """A table that is refused does not stop the others, but fails the job in the end."""
-    result, start = {"succeeded": 0, "refused": []} | job.result, job.steps.get("done", 0)
+    result: dict[str, Any] = {"succeeded": 0, "refused": []} | job.result
+    start = job.steps.get("done", 0)
     job.count(start, len(tasks), result)
     for done, (name, task) in enumerate(tasks[start:], start + 1):
         try:

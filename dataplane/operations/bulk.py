@@ -40,11 +40,11 @@ class Bulk:
     def candidates(self, source: str) -> list[Candidate]:
         with self._warehouse.session() as session:
             source_id = find_source(session, source).SourceId
-            in_use = sa.select(_used["SourceSchema", "SourceTable"]).where(
+            in_use = sa.select(*_used["SourceSchema", "SourceTable"]).where(
                 _used.SourceId == source_id, _used.IsActive == 1
             )
             added = {tuple(row) for row in session.rows(in_use)}
-            listing = sa.select(_entry["SourceSchema", "SourceTable", "IsView", "EstimatedRows"])
+            listing = sa.select(*_entry["SourceSchema", "SourceTable", "IsView", "EstimatedRows"])
             rows = session.rows(
                 listing.where(_entry.SourceId == source_id, is_first_column).order_by(_entry.TableNumber)
             )

@@ -15,7 +15,7 @@ from frontend.screen import Screen, inside
 from frontend.views.jobs import follow
 from frontend.wording import counted
 
-_PER_PAGE = 100
+_PER_PAGE = 50
 _FILTERS_SHOWN = 20  # Of schemas, and of tags. The search and the rows lead to the others.
 _POST = ("POST",)
 

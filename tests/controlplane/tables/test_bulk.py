@@ -1,3 +1,4 @@
+from controlplane.jobs.services import get_job
 from controlplane.organizations.permissions import Permission
 from controlplane.warehouses.planes import plane_of
 from dataplane.runner.executor import Executor
@@ -57,3 +58,12 @@ def test_a_request_that_is_unclear_or_would_lose_history_without_the_right_chang
     ]
     assert {answer.status_code for answer in forbidden} == {403}
     assert teammate.get(f"{uploaded_table}/").json()["load_type"] == "IMAGE"
+
+
+def test_a_job_whose_worker_died_goes_on_after_the_last_table_that_it_finished(owner, uploaded_table):
+    owner.post(f"{ENV}/tables/", source="Files", schema="csv", table="more", file="items.csv", load_type="IMAGE")
+    accepted = owner.post(f"{ENV}/bulk/edit/", where={}, options={"add_tags": ["late"]})
+    with owner.access().scope():
+        get_job(owner.access(), accepted.json()["id"]).count(1, 2, {"succeeded": 1, "refused": []})
+    assert owner.finish(accepted)["result"] == {"succeeded": 2, "refused": []}
+    assert listed(owner, "tags") == {"items": [], "more": ["late"]}
