@@ -10,22 +10,12 @@ import pyarrow.compute as pc
 
 from dataplane.connectors.files import spellings
 from dataplane.connectors.files.options import TypeOptions
+from dataplane.connectors.sql import arrow
 from dataplane.datatypes import NUMBERS, DataType, Kind
 from dataplane.errors import SourceError
 
 SAMPLE_ROWS = 1000
-ARROW_TYPES = {
-    Kind.BOOLEAN: pa.bool_(),
-    Kind.SMALLINT: pa.int16(),
-    Kind.INTEGER: pa.int32(),
-    Kind.BIGINT: pa.int64(),
-    Kind.REAL: pa.float32(),
-    Kind.DOUBLE: pa.float64(),
-    Kind.DATE: pa.date32(),
-    Kind.TIME: pa.time64("us"),
-    Kind.TIMESTAMP: pa.timestamp("us"),
-    Kind.TIMESTAMPTZ: pa.timestamp("us", "UTC"),
-}
+ARROW_TYPES = arrow.ARROW_TYPES | {Kind.BOOLEAN: pa.bool_(), Kind.TIME: pa.time64("us")}
 _MOMENTS = (Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ)
 _SUGGESTED = (Kind.BIGINT, Kind.DECIMAL, Kind.BOOLEAN, *_MOMENTS, Kind.TIME)
 _EXAMPLES = {
