@@ -61,6 +61,8 @@ def test_an_admin_moves_dev_to_azure_loads_rolls_back_exports_and_examines(
     screen.press("Done")
     expect(page.locator("#runtimes")).to_contain_text("Need registration")
 
+    screen.open("new-source/?type=FILE")
+    expect(page.get_by_role("note")).to_contain_text("Data Factory")
     screen.open("sources/")
     screen.follow("Add source")
     screen.dialog.get_by_role("link", name="PostgreSQL").click()
