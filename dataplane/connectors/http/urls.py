@@ -1,8 +1,9 @@
 """Web addresses, and which server they belong to."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Annotated, NamedTuple
-from urllib.parse import quote, urlencode, urlsplit
+from urllib.parse import quote, urlencode, urljoin, urlsplit
 
 from pydantic import AfterValidator, StringConstraints
 
@@ -67,3 +68,9 @@ def below(base: str, path: str) -> str:
     parts, (path, _, query) = urlsplit(base), path.partition("?")
     joined = f"{parts.path.rstrip('/')}/{path.lstrip('/')}" if path else parts.path
     return parts._replace(path=joined, query="&".join(filter(None, (parts.query, query))), fragment="").geturl()
+
+
+def followed(url: str, link: str) -> str:
+    with suppress(ValueError):  # origin_of explains a malformed one.
+        return urljoin(url, link)
+    return link
