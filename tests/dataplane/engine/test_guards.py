@@ -20,8 +20,6 @@ def test_f2_a_header_only_file_is_held_until_the_shrink_is_allowed(bench):
     ("rows", "passes", "fails"), [(99, 98, 99), (100, 50, 51), (5000, 1000, 1001), (20000, 2000, 2001)]
 )
 def test_the_guard_holds_exactly_past_its_limits(bench, rows, passes, fails):
-    if rows > 100:
-        bench.needs("hash joins on binary columns, and takes minutes")
     bench.table("id int PRIMARY KEY")
     bench.load(f"INSERT INTO t SELECT generate_series(1, {rows})")
     assert bench.load(f"DELETE FROM t WHERE id <= {fails}").error_code == "shrink"
