@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from concurrent.futures import Future
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 from typing import Any, Literal
 
 from pydantic import Field, SecretStr, field_validator
 
 from dataplane.connectors.sql.catalogue import Row
-from dataplane.connectors.sql.drivers import optional_driver
+from dataplane.connectors.sql.drivers import LOGIN_SECONDS, optional_driver
 from dataplane.connectors.sql.settings import CONNECT_SECONDS, LOCK_SECONDS, ServerSettings, port_field
 from dataplane.errors import SourceError
 
 _CURSOR_STABILITY = 2
+_NEEDS_DB2_CONNECT = "SQL1598N"
 
 
 class Db2Settings(ServerSettings):
@@ -66,7 +69,7 @@ def connection_string(settings: Db2Settings, address: str, certificate: Path) ->
     return "".join(f"{name}={value};" for name, value in options.items())
 
 
-def other_platform(detail: str) -> SourceError:
+def _other_platform(detail: str) -> SourceError:
     return SourceError(
         "Yres reads only Db2 for Linux, UNIX and Windows. Reach Db2 for z/OS or IBM i through nicknames in such a "
         "database.",
@@ -87,7 +90,7 @@ class Connection:
             self._handle: Any = driver.connect(connection_string(settings, address, certificate), "", "", options)
         if not (product := driver.server_info(self._handle).DBMS_NAME).startswith("DB2/"):
             self.close()
-            raise other_platform(f"The server calls itself {product}.")
+            raise _other_platform(f"The server calls itself {product}.")
         self.execute(f"SET CURRENT LOCK TIMEOUT {LOCK_SECONDS}")
 
     def execute(self, statement: str) -> Any:
@@ -104,3 +107,17 @@ class Connection:
 
     def close(self) -> None:
         self._driver.close(self._handle)
+
+
+def connect(settings: Db2Settings, address: str) -> Connection:
+    """After a TLS handshake the driver waits for ever and cannot be interrupted, so it waits in another thread."""
+    outcome: Future[Connection] = Future()
+
+    def log_in() -> None:
+        try:
+            outcome.set_result(Connection(settings, address))
+        except Exception as error:
+            outcome.set_exception(_other_platform(str(error)) if _NEEDS_DB2_CONNECT in str(error) else error)
+
+    Thread(target=log_in, daemon=True).start()
+    return outcome.result(LOGIN_SECONDS)

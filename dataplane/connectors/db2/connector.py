@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from dataplane.connectors.base import Wanted
 from dataplane.connectors.db2.catalogue import Db2Catalogue
-from dataplane.connectors.db2.connection import Connection, Db2Settings, other_platform
-from dataplane.connectors.db2.failures import NEEDS_DB2_CONNECT, cause_of
+from dataplane.connectors.db2.connection import Connection, Db2Settings, connect
+from dataplane.connectors.db2.failures import cause_of
 from dataplane.connectors.db2.form import Db2Form
 from dataplane.connectors.db2.syntax import Db2Syntax
 from dataplane.connectors.sql.catalogue import Row
@@ -35,15 +35,12 @@ class Db2Connector(TextConnector):
     )
 
     def connect(self, address: str) -> Connection:
-        try:
-            return Connection(self.settings, address)
-        except Exception as error:
-            if NEEDS_DB2_CONNECT in str(error):
-                raise other_platform(str(error)) from None
-            raise
+        return connect(self.settings, address)
 
     def cause(self, error: Exception) -> Cause | None:
         """The driver has no exception class of its own."""
+        if isinstance(error, TimeoutError):
+            return Cause.LOST
         return cause_of(str(error)) if type(error) is Exception else None
 
     def rows(self, query: str) -> Sequence[Row]:

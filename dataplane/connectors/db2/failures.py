@@ -17,7 +17,6 @@ _CODES = {
     Cause.ENCODING: "SQL0330 SQL0331 SQL0332",
 }
 _CAUSES = {code: cause for cause, codes in _CODES.items() for code in codes.split()}
-NEEDS_DB2_CONNECT = "SQL1598N"
 
 
 def cause_of(message: str) -> Cause:

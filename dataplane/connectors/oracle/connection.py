@@ -7,12 +7,11 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 
 from dataplane.connectors.oracle.redirects import guarded_sockets
-from dataplane.connectors.sql.drivers import optional_driver
+from dataplane.connectors.sql.drivers import LOGIN_SECONDS, optional_driver
 from dataplane.connectors.sql.settings import CONNECT_SECONDS, ServerSettings, port_field
 from dataplane.errors import SourceError
 from dataplane.network import NetworkPolicy
 
-LOGIN_SECONDS = 30
 SESSION = (
     "ALTER SESSION SET TIME_ZONE = '+00:00' NLS_CALENDAR = 'GREGORIAN' NLS_NUMERIC_CHARACTERS = '.,' "
     "NLS_COMP = 'BINARY' NLS_SORT = 'BINARY' NLS_DATE_FORMAT = 'YYYY-MM-DD HH24:MI:SS' "
@@ -53,7 +52,8 @@ class _NamedHost(ssl.SSLContext):
 
     def wrap_socket(self, *arguments: Any, **options: Any) -> ssl.SSLSocket:
         self.check_hostname = True  # The driver switches it off.
-        return super().wrap_socket(*arguments, **options | {"server_hostname": self.host})
+        options["server_hostname"] = self.host
+        return super().wrap_socket(*arguments, **options)
 
 
 def _tls(settings: OracleSettings) -> dict[str, Any]:

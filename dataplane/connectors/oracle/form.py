@@ -5,7 +5,8 @@ from typing import Any
 
 from dataplane.connectors.base import Wanted
 from dataplane.connectors.factory_form import Json, Place, literal
-from dataplane.connectors.oracle.connection import LOGIN_SECONDS, SESSION
+from dataplane.connectors.oracle.connection import SESSION
+from dataplane.connectors.sql.drivers import LOGIN_SECONDS
 from dataplane.connectors.sql.exact_text import not_shown, within_copy_digits
 from dataplane.connectors.sql.form import DatabaseForm
 from dataplane.datatypes import Kind

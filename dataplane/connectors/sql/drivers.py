@@ -5,6 +5,8 @@ from typing import Any
 
 from dataplane.errors import SourceError
 
+LOGIN_SECONDS = 30  # Their own timeouts end before a login does.
+
 
 def optional_driver(module: str, extra: str) -> Any:
     try:
