@@ -5,6 +5,8 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from uuid import uuid4
 
 import pytest
+import sqlglot
+from sqlglot import exp
 
 from dataplane.connectors.base import WINDOW_START, TableRef, Wanted
 from dataplane.datatypes import DataType
@@ -41,6 +43,11 @@ def every_query(kind, shape):
         *(script_of(kind, shape, deltas=[name], start="1") for name in names if name.startswith("DELTA")),
         *(form.test, form.shapes(None), form.shapes(tables), form.preview(shape, 20)),
     ]
+
+
+def is_one_select(query):
+    [statement] = sqlglot.parse(query, "oracle")
+    return isinstance(statement, exp.Query) and not statement.find(exp.Placeholder)
 
 
 def live_connection(variable):

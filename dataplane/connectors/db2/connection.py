@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from concurrent.futures import Future
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
@@ -10,6 +11,7 @@ from typing import Any, Literal
 
 from pydantic import Field, SecretStr, field_validator
 
+from dataplane.connectors.db2.trust import trusting_only
 from dataplane.connectors.sql.catalogue import Row
 from dataplane.connectors.sql.drivers import LOGIN_SECONDS, optional_driver
 from dataplane.connectors.sql.settings import CONNECT_SECONDS, LOCK_SECONDS, ServerSettings, port_field
@@ -83,15 +85,18 @@ class Connection:
         self._driver = driver = optional_driver("ibm_db", "db2")
         if settings.encryption == "tls" and "-----BEGIN CERTIFICATE-----" not in settings.certificate:
             raise SourceError("TLS needs the server's certificate. Paste it in PEM form.", field="certificate")
-        with TemporaryDirectory() as folder:
+        with ExitStack() as held, TemporaryDirectory() as folder:
+            if settings.encryption == "tls":
+                held.enter_context(trusting_only(settings.certificate))
             certificate = Path(folder, "server.pem")
             certificate.write_text(settings.certificate, "utf-8")
             options = {driver.SQL_ATTR_AUTOCOMMIT: driver.SQL_AUTOCOMMIT_OFF}
             self._handle: Any = driver.connect(connection_string(settings, address, certificate), "", "", options)
-        if not (product := driver.server_info(self._handle).DBMS_NAME).startswith("DB2/"):
-            self.close()
-            raise _other_platform(f"The server calls itself {product}.")
-        self.execute(f"SET CURRENT LOCK TIMEOUT {LOCK_SECONDS}")
+            held.callback(driver.close, self._handle)
+            if not (product := driver.server_info(self._handle).DBMS_NAME).startswith("DB2/"):
+                raise _other_platform(f"The server calls itself {product}.")
+            self.execute(f"SET CURRENT LOCK TIMEOUT {LOCK_SECONDS}")
+            self._held = held.pop_all()
 
     def execute(self, statement: str) -> Any:
         return self._driver.exec_immediate(self._handle, statement)
@@ -106,7 +111,7 @@ class Connection:
         self._driver.rollback(self._handle)
 
     def close(self) -> None:
-        self._driver.close(self._handle)
+        self._held.close()
 
 
 def connect(settings: Db2Settings, address: str) -> Connection:
@@ -120,4 +125,8 @@ def connect(settings: Db2Settings, address: str) -> Connection:
             outcome.set_exception(_other_platform(str(error)) if _NEEDS_DB2_CONNECT in str(error) else error)
 
     Thread(target=log_in, daemon=True).start()
-    return outcome.result(LOGIN_SECONDS)
+    try:
+        return outcome.result(LOGIN_SECONDS)
+    except TimeoutError:
+        outcome.add_done_callback(lambda late: None if late.exception() else late.result().close())
+        raise

@@ -6,6 +6,7 @@ import pytest
 
 from dataplane.connectors.base import SourceInterrupted
 from dataplane.connectors.db2 import connection
+from dataplane.connectors.db2.trust import trusting_only
 from dataplane.errors import Invalid, SourceError
 from tests.support.listener import listener
 from tests.support.vendors import LOGIN
@@ -32,6 +33,13 @@ def test_tls_needs_the_servers_own_certificate(driver, connect, graph_server, is
     with listener(certificate=file) as (port, received), pytest.raises(SourceError, match=message):
         connect("DB2", LOGIN | tls | {"port": port}).test()
     assert bool(received) == is_trusted
+
+
+def test_two_certificates_are_never_in_use_at_once():
+    with trusting_only("a"), trusting_only("a"), pytest.raises(SourceInterrupted, match="another"), trusting_only("b"):
+        pass
+    with trusting_only("b"):
+        pass
 
 
 def test_tls_without_a_certificate_names_the_setting(driver, connect):

@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from dataplane.connectors.db2 import Db2Connector
 from dataplane.errors import Invalid
-from tests.support.vendors import every_query, script_of, shape_of
+from tests.support.vendors import every_query, is_one_select, script_of, shape_of
 
 TYPES = {
     **{name.upper(): name for name in ("smallint", "integer", "bigint", "real", "double", "date", "time", "boolean")},
@@ -31,9 +31,7 @@ def test_every_query_is_one_select():
     columns = {f'it\'s "{native}" ?': native for native in TYPES} | {f"DELTA {native}": native for native in DELTAS}
     for query in every_query(Db2Connector, shape_of(Db2Connector, columns)):
         # Oracle's parser knows the standard's JSON_ARRAY, but not Db2's string units.
-        [statement] = sqlglot.parse(query.replace(", CODEUNITS32", ""), "oracle")
-        assert isinstance(statement, exp.Query)
-        assert not statement.find(exp.Placeholder)
+        assert is_one_select(query.replace(", CODEUNITS32", ""))
 
 
 @pytest.mark.parametrize("native", DELTAS)

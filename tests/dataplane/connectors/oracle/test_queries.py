@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from dataplane.connectors.oracle import OracleConnector
 from dataplane.errors import Invalid
-from tests.support.vendors import every_query, script_of, shape_of
+from tests.support.vendors import every_query, is_one_select, script_of, shape_of
 
 TYPES = {
     "NUMBER(4,0)": "smallint",
@@ -46,9 +46,7 @@ def test_every_query_is_one_oracle_select():
     columns = {f"it's {native} :x": native for native in TYPES} | {f"DELTA {native}": native for native in DELTAS}
     for query in every_query(OracleConnector, shape_of(OracleConnector, columns)):
         # It does not know that JSON_SERIALIZE takes RETURNING.
-        [statement] = sqlglot.parse(query.replace('JSON :x" RETURNING CLOB', 'JSON :x"'), "oracle")
-        assert isinstance(statement, exp.Query)
-        assert not statement.find(exp.Placeholder)
+        assert is_one_select(query.replace('JSON :x" RETURNING CLOB', 'JSON :x"'))
 
 
 @pytest.mark.parametrize("native", DELTAS)
