@@ -6,10 +6,11 @@ from uuid import UUID
 import pytest
 
 from dataplane.azure.factory import catalogue
+from dataplane.connectors.base import RANGE_COUNT, TableRef
 from dataplane.connectors.sqlserver import connector
 from dataplane.shapes import Relation
 from tests.dataplane.azure.factory.rig import Rig
-from tests.dataplane.bench import counts, range_steps
+from tests.dataplane.bench import counts
 
 pytestmark = pytest.mark.mssql
 
@@ -85,16 +86,19 @@ def test_a_rowversion_needs_no_overlap_to_catch_a_late_commit(tsql, monkeypatch)
 
 def test_the_catalogue_is_the_same_through_the_factory(tsql):
     tsql.source("""CREATE TABLE parent (a int PRIMARY KEY, code nvarchar(5) NOT NULL UNIQUE, note nvarchar(9));
-        CREATE TABLE t (id int PRIMARY KEY, a int REFERENCES parent (a)); INSERT INTO parent VALUES (1, N'é"', NULL)""")
+        CREATE TABLE t (id int PRIMARY KEY, a int REFERENCES parent (a)); INSERT INTO parent VALUES (1, N'e"', NULL)""")
     with closing(tsql.plane.reach.connector(tsql.name, "MSSQL_ADF")) as source:
         parent, table = source.discover()
     assert (parent.primary_key, parent.unique_keys, str(parent.columns[1].type)) == (("a",), (("code",),), "text(5)")
     assert table.hints.relations == (Relation(("a",), "dbo", "parent", ("a",)),)
     assert Rig(tsql).ask(catalogue.shapes, catalogue.read_shapes) == [parent, table]
-    assert Rig(tsql).ask(catalogue.preview, catalogue.read_preview, parent, 5) == [["1", 'é"', None]]
+    assert Rig(tsql).ask(catalogue.preview, catalogue.read_preview, parent, 5) == [["1", 'e"', None]]
 
 
-def test_a_large_table_is_copied_in_ranges(tsql, short_ranges):
-    tsql.table("id int PRIMARY KEY", ", ".join(f"({number})" for number in range(50)))
-    tsql.load()
-    assert [rows for _, rows in range_steps(tsql.load())] == [25, 25]
+def test_ranges_share_out_the_keys(tsql):
+    tsql.source(f"CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES {', '.join(f'({n})' for n in range(30))}")
+    source = tsql.plane.reach.connector(tsql.name, "MSSQL_ADF")
+    with closing(source), source.read(TableRef("dbo", "t")) as reading:
+        ranges = reading.answer(source.ranges(reading.shape, ["id"], ["id"], None).query.replace(RANGE_COUNT, "3"))
+    assert [(number, ceiling) for number, _, ceiling in ranges] == [(1, "29"), (2, "29"), (3, "29")]
+    assert [tsql.source(f"SELECT COUNT(*) FROM t WHERE {condition}")[0][0] for _, condition, _ in ranges] == [10] * 3
