@@ -78,7 +78,7 @@ def _leave_out_deleted(target: Target) -> Block:
     if not target.layout.deleted_flag:
         return []
     delete = target.landing.delete().where(is_mine(target), _is_deleted(target, target.landing))
-    block = [Counted(_DELETED, delete), Set(STAGED, STAGED - _DELETED)]
+    block: Block = [Counted(_DELETED, delete), Set(STAGED, STAGED - _DELETED)]
     return [If((LOAD_TYPE == "OVERWRITE") | (CURRENT == 0), block)] if target.layout.keys else block
 
 
