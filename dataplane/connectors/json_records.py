@@ -55,6 +55,11 @@ class JsonRecords:
         self._spill()
         return [name for name in self._names if name in self._filled or name not in self._objects]
 
+    def lacking(self, names: Sequence[str]) -> list[str]:
+        """Those that no record has, not even as null or inside an object that is null."""
+        nulls = tuple(f"{name}." for name in self._names)
+        return [n for n in names if n not in self._names and n not in self._objects and not n.startswith(nulls)]
+
     def text_batches(self, names: Sequence[str]) -> Iterator[pa.RecordBatch]:
         """A column that no record has is NULL."""
         import pyarrow as pa

@@ -2,21 +2,22 @@
 
 import json
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from email.utils import mktime_tz, parsedate_tz
 from http.client import responses
 from time import sleep, time
 from typing import Any, TypeVar
-from urllib.parse import urlencode, urljoin, urlsplit
+from urllib.parse import urlencode, urlsplit
 
 from dataplane.connectors.base import SourceInterrupted
-from dataplane.connectors.http.urls import origin_of, with_query
+from dataplane.connectors.http.urls import followed, origin_of, with_query
 from dataplane.connectors.http.wire import Answer, WholeAnswer, Wire
 from dataplane.errors import SourceError
 from dataplane.network import NetworkPolicy
 
 ATTEMPTS, MAX_REDIRECTS, LONGEST_WAIT_SECONDS = 6, 5, 900
 FIRST_PAUSE_SECONDS = 0.5
+_RENEWALS = 2  # The first may only adopt another load's token, which has expired too.
 _NOT_NOW, _GATEWAY_FAULTS, _REDIRECTS = (429, 503), (500, 502, 504), (301, 302, 303, 307, 308)
 _REMEDIES = {
     401: "Check the source's credentials.",
@@ -101,7 +102,7 @@ class Http:
         self._wire.close()
 
     def _own(self, url: str, query: Texts | None) -> str:
-        url = _followed(self.base_url, url)
+        url = followed(self.base_url, url)
         if origin_of(url) != self._origin:
             raise SourceError(
                 f"A link points to {origin_of(url)}, which is another host than the source's {self._origin}. Yres "
@@ -122,7 +123,7 @@ class Http:
     ) -> Result:
         # Only a GET is safe to repeat when the server may have acted on it.
         passing = (*_NOT_NOW, *_GATEWAY_FAULTS) if method == "GET" else _NOT_NOW
-        attempt, is_renewed = 0, False
+        attempt = renewals = 0
         while True:
             attempt += 1
             pause = FIRST_PAUSE_SECONDS * 2 ** (attempt - 1)
@@ -136,12 +137,12 @@ class Http:
                 if method != "GET" or attempt >= ATTEMPTS:
                     raise
             else:
-                if refusal.status == 401 and not is_renewed and self._sign_in.renew():
-                    is_renewed = True
+                if refusal.status == 401 and renewals < _RENEWALS and self._sign_in.renew():
+                    renewals += 1
                     continue
                 if refusal.status not in passing or attempt >= ATTEMPTS:
                     raise HttpError(refusal)
-                pause, is_renewed = max(pause, _asked_wait(refusal)), False
+                pause, renewals = max(pause, _asked_wait(refusal)), 0
             sleep(pause)
 
     def _arrive(self, method: str, url: str, headers: Texts, body: bytes | None) -> Answer:
@@ -150,7 +151,7 @@ class Http:
             if answer.status not in _REDIRECTS or "Location" not in answer.headers:
                 return answer
             answer.close()
-            before, url = origin_of(url), _followed(url, answer.headers["Location"])
+            before, url = origin_of(url), followed(url, answer.headers["Location"])
             if answer.status == 303:
                 method, body = "GET", None
             after = origin_of(url)
@@ -164,12 +165,6 @@ class Http:
                     )
                 headers = {name: value for name, value in headers.items() if name.lower() in ("accept", "range")}
         raise SourceError(f"{self._origin} redirected more than {MAX_REDIRECTS} times. Check the address.")
-
-
-def _followed(url: str, link: str) -> str:
-    with suppress(ValueError):  # origin_of explains a malformed one.
-        return urljoin(url, link)
-    return link
 
 
 def _whole(answer: Answer) -> WholeAnswer:

@@ -38,7 +38,12 @@ class HttpSettings(Strict):
     token_url: OptionalUrl = _for(_OAUTH, "", "Token URL", "Where access tokens are issued.")
     client_id: str = _for(_OAUTH, "", "Client ID", "Of the application that is registered for Yres.")
     client_secret: SecretStr = _for(_OAUTH, _NO_SECRET, "Client secret", "Of that application.")
-    refresh_token: SecretStr = _for(_OAUTH[1:], _NO_SECRET, "Refresh token", "Yres keeps any that replaces it.")
+    refresh_token: SecretStr = _for(
+        _OAUTH[1:],
+        _NO_SECRET,
+        "Refresh token",
+        "If it works only once, save without testing first. Yres keeps the next.",
+    )
     scope: str = _for(_OAUTH, "", "Scope", "Separated by spaces, if the service asks for any.")
     client_secret_in: Literal["body", "header"] = _for(
         _OAUTH, "body", "Send the client secret in", "The token request's body, or a Basic header."
