@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
+from decimal import Decimal
 from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
@@ -31,17 +32,27 @@ if TYPE_CHECKING:
 _DECIMAL_DIGITS = 28  # A Copy rounds what has more.
 
 
-def _refuse_rounding(wanted: Wanted, texts: pa.Array) -> None:
+def _plain_decimal(text: str, column: str) -> str:
+    """Without an exponent, which a Copy does not read, and without zeros that it would count as digits."""
+    plain = f"{Decimal(text):f}"
+    plain = plain.rstrip("0").rstrip(".") if "." in plain else plain
+    if len(plain.lstrip("-0").replace(".", "")) > _DECIMAL_DIGITS:
+        raise SourceError(
+            f"Column '{column}' holds a number of over {_DECIMAL_DIGITS} digits, which Data Factory cannot copy "
+            "exactly. Store the column as text."
+        )
+    return plain
+
+
+def _copyable(wanted: Wanted, texts: pa.Array) -> pa.Array:
+    import pyarrow as pa
     import pyarrow.compute as pc
 
-    if wanted.stored.kind is Kind.DECIMAL and (wanted.stored.precision or 0) > _DECIMAL_DIGITS:
-        digits = pc.replace_substring_regex(texts, r"E.*|\.0*$|(\.\d*[1-9])0+$", r"\1")
-        digits = pc.utf8_ltrim(pc.replace_substring(digits, ".", ""), "-0")
-        if pc.any(pc.greater(pc.utf8_length(digits), _DECIMAL_DIGITS)).as_py():
-            raise SourceError(
-                f"Column '{wanted.column.name}' holds a number of over {_DECIMAL_DIGITS} digits, which Data Factory "
-                "cannot copy exactly. Store the column as text."
-            )
+    if wanted.stored.kind is not Kind.DECIMAL or wanted.stored.precision is None:
+        return texts
+    if wanted.stored.precision <= _DECIMAL_DIGITS and not pc.any(pc.match_substring(texts, "E")).as_py():
+        return texts
+    return pa.array([text and _plain_decimal(text, wanted.column.name) for text in texts.to_pylist()], pa.string())
 
 
 class _Parquet:
@@ -63,9 +74,9 @@ class _Parquet:
                 self._writer.close()
             else:
                 batch = batch.rename_columns(self._schema.names).cast(self._schema)
-                for wanted, values in zip(self._columns, batch.columns, strict=True):
-                    _refuse_rounding(wanted, values)
-                self._writer.write_batch(batch)
+                self._writer.write_batch(
+                    batch.from_arrays(list(map(_copyable, self._columns, batch.columns)), schema=self._schema)
+                )
             self._unread = io.BytesIO(self._written.getvalue())
             self._written.seek(0)
             self._written.truncate()
