@@ -7,6 +7,7 @@ from benchmarks.comparisons import delta, image, many_tables
 from benchmarks.estate import estate
 from benchmarks.files import files
 from benchmarks.growth import growth
+from benchmarks.rest import rest
 from benchmarks.shapes import shapes
 from benchmarks.tenants import tenants
 
@@ -17,6 +18,7 @@ WORKLOADS: dict[str, Callable[[Bench], Timings]] = {
     "files": files,
     "growth": growth,
     "shapes": shapes,
+    "rest": rest,
     "estate": estate,
     "tenants": tenants,
 }
