@@ -8,7 +8,8 @@ from urllib.parse import parse_qsl
 from pydantic import Field, SecretStr, field_validator
 
 from dataplane.connectors.files import entra
-from dataplane.connectors.files.remote_settings import NO_SECRET, FolderPath, needed, only_for
+from dataplane.connectors.files.remote_settings import FolderPath
+from dataplane.connectors.sign_in_fields import NO_SECRET, needed, only_for
 from dataplane.definitions import Strict
 
 
@@ -24,12 +25,14 @@ class BlobSettings(Strict):
     authentication: Literal["sas", "account_key", "app"] = Field(
         default="sas", title="Authentication", description="A shared access signature, a key or an app's secret."
     )
-    sas: SecretStr = only_for("sas", NO_SECRET, "SAS token", "For the container, with the rights Read and List.")
-    account_key: SecretStr = only_for("account_key", NO_SECRET, "Account key", "Either of the account's access keys.")
-    tenant: str = only_for("app", "", *entra.TENANT)
-    client_id: str = only_for("app", "", *entra.CLIENT_ID)
-    client_secret: SecretStr = only_for("app", NO_SECRET, *entra.CLIENT_SECRET)
-    authority: entra.HttpsUrl = only_for("app", entra.PUBLIC_AUTHORITY, *entra.AUTHORITY)
+    sas: SecretStr = only_for(("sas",), NO_SECRET, "SAS token", "For the container, with the rights Read and List.")
+    account_key: SecretStr = only_for(
+        ("account_key",), NO_SECRET, "Account key", "Either of the account's access keys."
+    )
+    tenant: str = only_for(("app",), "", *entra.TENANT)
+    client_id: str = only_for(("app",), "", *entra.CLIENT_ID)
+    client_secret: SecretStr = only_for(("app",), NO_SECRET, *entra.CLIENT_SECRET)
+    authority: entra.HttpsUrl = only_for(("app",), entra.PUBLIC_AUTHORITY, *entra.AUTHORITY)
     endpoint: entra.OptionalHttpsUrl = Field(
         default="", title="Blob endpoint", description="Only if it is not https://<account>.blob.core.windows.net."
     )

@@ -1,11 +1,8 @@
 """Fields that the sources of remote files share."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import AfterValidator, Field, SecretStr, StringConstraints, ValidationInfo, field_validator
-
-NO_SECRET = SecretStr("")
+from pydantic import AfterValidator, StringConstraints
 
 
 def stays_inside(path: str) -> bool:
@@ -25,21 +22,3 @@ FolderPath = Annotated[str, StringConstraints(strip_whitespace=True, max_length=
 
 def as_prefix(folder: str) -> str:
     return f"{folder.strip('/')}/".lstrip("/")
-
-
-def only_for(authentication: str, default: Any, title: str, description: str, **hints: Any) -> Any:
-    extra: dict[str, Any] = {"when": {"authentication": [authentication]}, **hints}
-    return Field(
-        default, max_length=10_000, title=title, description=description, validate_default=True, json_schema_extra=extra
-    )
-
-
-def needed(fields: Mapping[str, tuple[str, ...]]) -> Any:
-    """A validator: each authentication needs its fields."""
-
-    def is_given(value: str | SecretStr, info: ValidationInfo) -> str | SecretStr:
-        if not value and info.field_name in fields.get(info.data.get("authentication", ""), ()):
-            raise ValueError("This way of signing in needs it")
-        return value
-
-    return field_validator(*{name for names in fields.values() for name in names})(is_given)

@@ -5,7 +5,8 @@ from typing import Literal
 
 from pydantic import Field, SecretStr, field_validator
 
-from dataplane.connectors.files.remote_settings import NO_SECRET, FolderPath, needed, only_for
+from dataplane.connectors.files.remote_settings import FolderPath
+from dataplane.connectors.sign_in_fields import NO_SECRET, needed, only_for
 from dataplane.definitions import Name, Strict
 
 FINGERPRINT = re.compile(r"SHA256:[A-Za-z0-9+/]{43}")
@@ -28,11 +29,11 @@ class FileServerSettings(Strict):
     authentication: Literal["password", "private_key"] = Field(
         default="password", title="Authentication", description="How the user signs in."
     )
-    password: SecretStr = only_for("password", NO_SECRET, "Password", "The user's password.")
+    password: SecretStr = only_for(("password",), NO_SECRET, "Password", "The user's password.")
     private_key: SecretStr = only_for(
-        "private_key", NO_SECRET, "Private key", "Ed25519, ECDSA or RSA, as ssh-keygen writes it.", multiline=True
+        ("private_key",), NO_SECRET, "Private key", "Ed25519, ECDSA or RSA, as ssh-keygen writes it.", multiline=True
     )
-    passphrase: SecretStr = only_for("private_key", NO_SECRET, "Passphrase", "If the private key has one.")
+    passphrase: SecretStr = only_for(("private_key",), NO_SECRET, "Passphrase", "If the private key has one.")
 
     @field_validator("host_key")
     @classmethod

@@ -1,14 +1,15 @@
 """The connection form of a source that is reached over HTTP."""
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Literal
 
-from pydantic import Field, SecretStr, ValidationInfo, field_validator
+from pydantic import Field, SecretStr
 
 from dataplane.connectors.base import Surroundings
 from dataplane.connectors.http.client import Http, SignIn
 from dataplane.connectors.http.oauth import OAuth, basic
 from dataplane.connectors.http.urls import OptionalUrl, Url
+from dataplane.connectors.sign_in_fields import NO_SECRET, needed, only_for
 from dataplane.definitions import Strict
 
 _OAUTH = ("oauth2_client_credentials", "oauth2_refresh_token")
@@ -18,12 +19,6 @@ _NEEDED = {
     "oauth2_client_credentials": ("token_url", "client_id", "client_secret"),
     "oauth2_refresh_token": ("token_url", "client_id", "refresh_token"),
 }
-_NO_SECRET = SecretStr("")
-
-
-def _for(ways: tuple[str, ...], default: Any, title: str, description: str) -> Any:
-    when: dict[str, Any] = {"when": {"authentication": list(ways)}}
-    return Field(default, title=title, description=description, validate_default=True, json_schema_extra=when)
 
 
 class HttpSettings(Strict):
@@ -31,31 +26,26 @@ class HttpSettings(Strict):
     authentication: Literal["none", "basic", "header", "oauth2_client_credentials", "oauth2_refresh_token"] = Field(
         default="none", title="Sign-in", description="How Yres proves who it is."
     )
-    user: str = _for(("basic",), "", "User name", "Some services take an API key here.")
-    password: SecretStr = _for(("basic",), _NO_SECRET, "Password", "Or an API token.")
-    header_name: str = _for(("header",), "Authorization", "Header", "Such as Authorization or X-API-Key.")
-    header_value: SecretStr = _for(("header",), _NO_SECRET, "Header value", "With any prefix, such as 'Bearer '.")
-    token_url: OptionalUrl = _for(_OAUTH, "", "Token URL", "Where access tokens are issued.")
-    client_id: str = _for(_OAUTH, "", "Client ID", "Of the application that is registered for Yres.")
-    client_secret: SecretStr = _for(_OAUTH, _NO_SECRET, "Client secret", "Of that application.")
-    refresh_token: SecretStr = _for(
+    user: str = only_for(("basic",), "", "User name", "Some services take an API key here.")
+    password: SecretStr = only_for(("basic",), NO_SECRET, "Password", "Or an API token.")
+    header_name: str = only_for(("header",), "Authorization", "Header", "Such as Authorization or X-API-Key.")
+    header_value: SecretStr = only_for(("header",), NO_SECRET, "Header value", "With any prefix, such as 'Bearer '.")
+    token_url: OptionalUrl = only_for(_OAUTH, "", "Token URL", "Where access tokens are issued.")
+    client_id: str = only_for(_OAUTH, "", "Client ID", "Of the application that is registered for Yres.")
+    client_secret: SecretStr = only_for(_OAUTH, NO_SECRET, "Client secret", "Of that application.")
+    refresh_token: SecretStr = only_for(
         _OAUTH[1:],
-        _NO_SECRET,
+        NO_SECRET,
         "Refresh token",
         "If it works only once, save without testing first. Yres keeps the next.",
     )
-    scope: str = _for(_OAUTH, "", "Scope", "Separated by spaces, if the service asks for any.")
-    client_secret_in: Literal["body", "header"] = _for(
+    scope: str = only_for(_OAUTH, "", "Scope", "Separated by spaces, if the service asks for any.")
+    client_secret_in: Literal["body", "header"] = only_for(
         _OAUTH, "body", "Send the client secret in", "The token request's body, or a Basic header."
     )
-    token_parameters: dict[str, str] = _for(_OAUTH, {}, "Token parameters", "Such as audience or resource.")
+    token_parameters: dict[str, str] = only_for(_OAUTH, {}, "Token parameters", "Such as audience or resource.")
 
-    @field_validator(*{name for names in _NEEDED.values() for name in names})
-    @classmethod
-    def _given_if_needed(cls, value: str | SecretStr, info: ValidationInfo) -> str | SecretStr:
-        if not value and info.field_name in _NEEDED.get(info.data.get("authentication", ""), ()):
-            raise ValueError("This way of signing in needs it")
-        return value
+    _is_complete = needed(_NEEDED)
 
     def http(self, surroundings: Surroundings, headers: Mapping[str, str] | None = None) -> Http:
         """It connects on first use."""
