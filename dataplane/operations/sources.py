@@ -155,10 +155,11 @@ class Sources:
             session.execute(this.values({name: getattr(trial, name) for name in _TRIED}))
             self._reach.remember(trial.Source, settings)
             # Earlier tokens belong to the earlier connection, and the test may have used up a refresh token.
+            kept = self._reach.tokens(trial.Source)
             if tokens := self._reach.tokens(trials.link(trial).name).get():
-                self._reach.tokens(trial.Source).put(tokens)
-            else:
-                self._reach.tokens(trial.Source).delete()
+                kept.put(tokens)
+            elif kept.get():
+                kept.delete()
 
     def remove(self, name: str, actor: str) -> None:
         with self._warehouse.transaction() as session:

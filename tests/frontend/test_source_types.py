@@ -50,7 +50,7 @@ def test_a_file_servers_files_are_previewed_and_its_page_stays_when_they_are_gon
         (tmp_path / "in").rename(tmp_path / "moved")
         screen.open(f"sources/{screen.source}/")
     finally:
-        server.stop()
+        server.close()
     expect(screen.page.get_by_role("main").get_by_role("alert")).to_contain_text("could not be listed")
     expect(screen.page.get_by_role("link", name="Edit connection")).to_be_visible()
 
