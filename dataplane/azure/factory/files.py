@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from dataplane.connectors.base import Connector, Reading, Wanted
 from dataplane.connectors.factory_form import field_name
 from dataplane.connectors.files.form import PREPARED, SUFFIX
+from dataplane.connectors.sql.form import DECIMAL_DIGITS
 from dataplane.datatypes import Kind
 from dataplane.definitions import TableDefinition
 from dataplane.errors import NotFound, SourceError
@@ -29,16 +30,14 @@ from dataplane.warehouse.sql import TEXT, WORD
 if TYPE_CHECKING:
     import pyarrow as pa
 
-_DECIMAL_DIGITS = 28  # A Copy rounds what has more.
-
 
 def _plain_decimal(text: str, column: str) -> str:
     """Without an exponent, which a Copy does not read, and without zeros that it would count as digits."""
     plain = f"{Decimal(text):f}"
     plain = plain.rstrip("0").rstrip(".") if "." in plain else plain
-    if len(plain.lstrip("-0").replace(".", "")) > _DECIMAL_DIGITS:
+    if len(plain.lstrip("-0").replace(".", "")) > DECIMAL_DIGITS:
         raise SourceError(
-            f"Column '{column}' holds a number of over {_DECIMAL_DIGITS} digits, which Data Factory cannot copy "
+            f"Column '{column}' holds a number of over {DECIMAL_DIGITS} digits, which Data Factory cannot copy "
             "exactly. Store the column as text."
         )
     return plain
@@ -50,7 +49,7 @@ def _copyable(wanted: Wanted, texts: pa.Array) -> pa.Array:
 
     if wanted.stored.kind is not Kind.DECIMAL or wanted.stored.precision is None:
         return texts
-    if wanted.stored.precision <= _DECIMAL_DIGITS and not pc.any(pc.match_substring(texts, "E")).as_py():
+    if wanted.stored.precision <= DECIMAL_DIGITS and not pc.any(pc.match_substring(texts, "E")).as_py():
         return texts
     return pa.array([text and _plain_decimal(text, wanted.column.name) for text in texts.to_pylist()], pa.string())
 
